@@ -1,0 +1,1 @@
+"""Pure methods and models: arrays and frames in, results out."""

@@ -1,0 +1,1 @@
+"""Turns teaching feedback into scores that can be trusted, read and audited."""
