@@ -1,0 +1,1 @@
+"""The campus folder: its settings, its tables and the checks on them."""

@@ -1,0 +1,1 @@
+"""Written comments: redaction, sentiment and theme."""
