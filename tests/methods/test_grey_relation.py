@@ -5,13 +5,9 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from termscore_ml.methods import grey_relation as grey
+from tests.methods.strategies import rating_tables
 
-tables = st.builds(
-    lambda seed, rows, columns: np.random.default_rng(seed).uniform(1, 5, (rows, columns)),
-    st.integers(0, 10_000),
-    st.integers(2, 9),
-    st.integers(1, 6),
-)
+tables = rating_tables(min_rows=2, min_columns=1)
 
 
 def test_mean_image_oracle(oracles):

@@ -2,18 +2,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 from numpy import nan
 from numpy.testing import assert_allclose
 
 from termscore_ml.methods import reliability
-
-tables = st.builds(
-    lambda seed, rows, columns: np.random.default_rng(seed).uniform(1, 5, (rows, columns)),
-    st.integers(0, 10_000),
-    st.integers(3, 12),
-    st.integers(2, 5),
-)
+from tests.methods.strategies import rating_tables
 
 
 def test_chi_square_oracle_ignores_empty_rows_and_columns(oracles):
@@ -70,7 +63,7 @@ def test_fleiss_oracle(oracles):
     assert reliability.fleiss_kappa(grades) == pytest.approx(case["own_full_precision"]["kappa"])
 
 
-@given(tables)
+@given(rating_tables(min_rows=3, min_columns=2))
 def test_alpha_is_the_same_by_three_routes(table):
     found = reliability.icc(table)
     moments = len(table), table.sum(axis=0), table.T @ table

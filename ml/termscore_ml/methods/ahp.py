@@ -141,7 +141,7 @@ def _consistent_priorities(matrix: Floats, names: Sequence[str], table: RandomIn
         return found
     misfit = np.abs(np.log(matrix * found.weights / found.weights[:, None]))
     # Rounded, so that equal misfits name the same pair on every machine.
-    first, second = np.unravel_index(np.nanargmax(misfit.round(9)), misfit.shape)
+    first, second = divmod(int(np.nanargmax(misfit.round(9))), len(misfit))
     others = matrix.copy()
     others[first, second] = others[second, first] = np.nan
     implied = _log_least_squares(others)
