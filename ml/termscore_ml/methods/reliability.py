@@ -134,9 +134,14 @@ def alpha_from_moments(counts: ArrayLike, sums: ArrayLike, products: ArrayLike) 
     if totals.ndim < cross.ndim:
         n, totals = n[..., None, None], totals[..., None]
     covariance = ratio(cross - ratio(totals * totals.mT, n), n - 1)
-    items, total = cross.shape[-1], covariance.sum(axis=(-2, -1))
+    total = covariance.sum(axis=(-2, -1))
     total = np.where(total > 1e-12 * ratio(cross, n).trace(axis1=-2, axis2=-1), total, nan)
-    return ratio(items, items - 1) * (1 - covariance.trace(axis1=-2, axis2=-1) / total)
+    return alpha_from_variances(cross.shape[-1], covariance.trace(axis1=-2, axis2=-1), total)
+
+
+def alpha_from_variances(items: int, summed_variances: ArrayLike, total_variance: ArrayLike) -> Floats:
+    """Cronbach's alpha from the sum of the items' variances, and the variance of a form's total."""
+    return ratio(items, items - 1) * (1 - ratio(summed_variances, total_variance))
 
 
 def fleiss_kappa(grades: ArrayLike) -> float:

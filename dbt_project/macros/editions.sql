@@ -1,0 +1,16 @@
+{# Staging shows only the editions that need building, so a model appends whole terms and never part of one. #}
+{% macro clear_replaced_editions() %}
+    {% if is_incremental() %}
+        delete from {{ this }}
+        where edition_id not in (select edition_id from ledger.manifest where not needs_build)
+    {% endif %}
+{% endmacro %}
+
+{# A build that outlives its run must not write over the next run's tables. #}
+{% macro hold_lease() %}
+    select ledger.hold_lease(current_setting('termscore.run_id')::integer)
+{% endmacro %}
+
+{% macro analyse() %}
+    {% if model.config.materialized == 'incremental' %}analyze {{ this }}{% endif %}
+{% endmacro %}

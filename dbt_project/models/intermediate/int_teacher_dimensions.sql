@@ -1,0 +1,31 @@
+with editions as (
+    select * from {{ ref('stg_editions_to_build') }}
+),
+
+class_dimensions as (
+    select * from {{ ref('int_class_dimensions') }}
+    where edition_id in (select editions.edition_id from editions)
+),
+
+classes as (
+    select * from {{ ref('int_classes') }}
+    where edition_id in (select editions.edition_id from editions)
+)
+
+select
+    edition_id,
+    teacher,
+    dimension,
+    sum(evidence)::integer as evidence,
+    sum(points)::float8 as points
+from class_dimensions
+group by edition_id, teacher, dimension
+union all
+select
+    edition_id,
+    teacher,
+    'CS' as dimension,
+    count(cs)::integer as evidence,
+    sum(cs::numeric)::float8 as points
+from classes
+group by edition_id, teacher

@@ -1,0 +1,10 @@
+select
+    results.edition_id,
+    results.class_no,
+    results.item_no
+from {{ ref('int_item_results') }} as results
+inner join {{ ref('stg_editions_to_build') }} as editions on results.edition_id = editions.edition_id
+where
+    results.rater = 'student'
+    and results.answers < editions.min_responses
+    and (results.counts is not null or results.points is not null)

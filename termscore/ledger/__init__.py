@@ -1,0 +1,1 @@
+"""What each run saw and published: deliveries, manifests and releases."""

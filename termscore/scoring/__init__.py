@@ -1,0 +1,1 @@
+"""Turns one term's pooled answers into the tables of its record."""

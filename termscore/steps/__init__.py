@@ -1,0 +1,50 @@
+"""The steps of a semester run. This one table drives both the DAG and the command line."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    title: str
+    function: str
+    """`module:function`, imported when the step runs, and called with the Run."""
+    needs: tuple[str, ...] = ()
+    queue: str = "default"
+    retries: int = 1
+    has_own_process: bool = False
+    """CUDA cannot be used after a fork, and training's memory should end with it."""
+
+
+STEPS = {
+    step.name: step
+    for step in (
+        Step("load", "Load the campus", "termscore.steps.load:load"),
+        Step("build", "Build features", "termscore.steps.build:build", ("load",)),
+        Step("gate", "Validate", "termscore.steps.gate:gate", ("build",)),
+        Step("score", "Score", "termscore.steps.score:score", ("gate",)),
+        Step("publish_record", "Publish the record", "termscore.steps.publish:publish_record", ("score",)),
+        Step(
+            "train_gru",
+            "Train the GRU",
+            "termscore.modelling.steps:train_gru",
+            ("publish_record",),
+            queue="gpu",
+            has_own_process=True,
+        ),
+        Step(
+            "train_forest",
+            "Train the grey forest",
+            "termscore.modelling.steps:train_forest",
+            ("publish_record",),
+            queue="gpu",
+            has_own_process=True,
+        ),
+        Step(
+            "publish_models",
+            "Publish model output",
+            "termscore.modelling.steps:publish_models",
+            ("train_gru", "train_forest"),
+        ),
+    )
+}

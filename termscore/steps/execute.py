@@ -1,0 +1,75 @@
+"""Runs one step of one run, and records how it went. Run as a module, it is a step's own process."""
+
+import pkgutil
+import subprocess
+import sys
+import traceback
+
+from termscore.errors import InputError, TermscoreError
+from termscore.ledger.runs import Run
+from termscore.steps import STEPS
+from termscore.warehouse.connection import connect, scalar
+from termscore.workspace import private_folder
+
+
+class StepError(Exception):
+    """A step broke for a reason that is not the input's fault, so another try may succeed."""
+
+
+def execute(name: str, run_id: int) -> None:
+    if not STEPS[name].has_own_process:
+        _execute_here(name, run_id)
+        return
+    log = private_folder("logs") / f"{name}.log"
+    with log.open("w") as output:
+        command = [sys.executable, "-P", "-m", __name__, name, str(run_id)]
+        code = subprocess.run(command, stdout=output, stderr=output).returncode
+    if code:
+        with connect() as db:
+            error = scalar(
+                db, "select error from ledger.steps where run_id = %s and step = %s", [run_id, name]
+            )
+        error = error or f"its process ended with status {code}; see {log}"
+        _record(name, run_id, "failed", error)
+        raise StepError(error)
+
+
+def _execute_here(name: str, run_id: int) -> None:
+    with connect() as db:
+        run = Run(db, run_id)
+        run.mark_busy()
+        _record(name, run_id, "running")
+        try:
+            run.hold_lease()
+            pkgutil.resolve_name(STEPS[name].function)(run)
+        except TermscoreError as error:
+            _record(name, run_id, "refused" if isinstance(error, InputError) else "failed", str(error))
+            raise
+        except Exception as error:
+            log = private_folder("logs") / f"{name}.error.log"
+            log.write_text(traceback.format_exc())
+            # Only the first line: Postgres puts the offending row in the lines after it.
+            cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0]} (see {log})"
+            _record(name, run_id, "failed", cause)
+            raise StepError(cause) from error
+        _record(name, run_id, "succeeded")
+
+
+def _record(name: str, run_id: int, status: str, error: str | None = None) -> None:
+    # A connection of its own, since the step's may be the thing that broke.
+    with connect() as db:
+        db.execute(
+            """
+            insert into ledger.steps as steps (run_id, step, status, error) values (%s, %s, %s, %s)
+            on conflict (run_id, step) do update set
+                status = excluded.status,
+                error = excluded.error,
+                started_at = case when excluded.status = 'running' then now() else steps.started_at end,
+                finished_at = case when excluded.status <> 'running' then now() end
+            """,
+            [run_id, name, status, error],
+        )
+
+
+if __name__ == "__main__":
+    _execute_here(sys.argv[1], int(sys.argv[2]))

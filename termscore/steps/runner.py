@@ -1,0 +1,34 @@
+"""Runs the table of steps without Airflow, side by side where they do not need each other."""
+
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+from termscore.ledger.runs import begin_run
+from termscore.steps import STEPS
+from termscore.steps.execute import execute
+from termscore.steps.finish import Outcome, finish
+from termscore.steps.progress import follow
+from termscore.warehouse.connection import connect
+
+
+def run_semester(campus: Path, restate: str | None = None, reason: str | None = None) -> Outcome:
+    with connect() as db, ThreadPoolExecutor(len(STEPS)) as pool:
+        run_id = begin_run(db, campus, restate=restate, reason=reason).run_id
+        follow(run_id - 1, pool.submit(_run_steps, run_id, pool).done)
+        return finish(run_id)
+
+
+def _run_steps(run_id: int, pool: ThreadPoolExecutor) -> None:
+    """A step records its own failure, and is left undone here, so the steps that need it never become ready."""
+    order = TopologicalSorter({step.name: step.needs for step in STEPS.values()})
+    order.prepare()
+    running: dict[Future[None], str] = {}
+    while True:
+        running |= {pool.submit(execute, name, run_id): name for name in order.get_ready()}
+        if not running:
+            return
+        for job in wait(running, return_when=FIRST_COMPLETED).done:
+            name = running.pop(job)
+            if job.exception() is None:
+                order.done(name)

@@ -1,0 +1,1 @@
+"""The gate's figures, and the Great Expectations suites that judge them."""

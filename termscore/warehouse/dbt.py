@@ -1,0 +1,74 @@
+"""Calls dbt, in a process of its own, against the workspace's database."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+from psycopg import pq
+
+from termscore.ledger.hashing import digest
+from termscore.warehouse.connection import Connection
+from termscore.workspace import private_folder, resource
+
+# Nested loops are off because the planner cannot tell how much of the history a manifest selects.
+SERVER_OPTIONS = "-c jit=off -c work_mem=160MB -c temp_buffers=128MB -c enable_nestloop=off"
+
+
+def project_hash() -> str:
+    project = resource("dbt_project")
+    files = sorted(file for pattern in ("*.sql", "*.yml") for file in project.rglob(pattern))
+    return digest({file.relative_to(project).as_posix(): file.read_bytes() for file in files})
+
+
+def run_dbt(db: Connection, run_id: int, schema: str, *arguments: str) -> list[dict[str, Any]]:
+    """dbt's result for each node, with the node's `description`. Raises if dbt could not run them."""
+    scratch = private_folder("dbt") / schema
+    results_file = scratch / "run_results.json"
+    results_file.unlink(missing_ok=True)
+    project = str(resource("dbt_project"))
+    done = subprocess.run(
+        [sys.executable, "-P", "-c", "from dbt.cli.main import cli; cli()", *arguments, "--quiet"],
+        env={
+            **{name: value for name, value in os.environ.items() if not name.startswith("DBT_")},
+            **_connection_variables(db),
+            "PGOPTIONS": f"{SERVER_OPTIONS} -c termscore.run_id={run_id}",
+            "TERMSCORE_DBT_SCHEMA": schema,
+            "DBT_PROJECT_DIR": project,
+            "DBT_PROFILES_DIR": project,
+            "DBT_TARGET_PATH": str(scratch),
+            "DBT_LOG_PATH": str(private_folder("logs")),
+            "DBT_USE_COLORS": "false",
+            "DO_NOT_TRACK": "1",
+        },
+        cwd=scratch.parent,
+        capture_output=True,
+        text=True,
+    )
+    if not results_file.exists():
+        raise RuntimeError(f"dbt did not run: {' '.join((done.stdout + done.stderr).split())[-1500:]}")
+    nodes = _read(scratch / "manifest.json")["nodes"]
+    return [
+        {**result, "description": nodes.get(result["unique_id"], {}).get("description")}
+        for result in _read(results_file)["results"]
+    ]
+
+
+def _read(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def _connection_variables(db: Connection) -> dict[str, str]:
+    """The same connection for dbt. Options such as sslmode travel in libpq's own variables."""
+    names = {option.keyword.decode(): option.envvar for option in pq.Conninfo.get_defaults()}
+    options = {names[key]: value for key, value in db.info.get_parameters().items()}
+    return {
+        **{name.decode(): value for name, value in options.items() if name},
+        "TERMSCORE_DBT_HOST": db.info.host,
+        "TERMSCORE_DBT_PORT": str(db.info.port),
+        "TERMSCORE_DBT_DATABASE": db.info.dbname,
+        "TERMSCORE_DBT_USER": db.info.user,
+        "DBT_ENV_SECRET_PASSWORD": db.info.password,
+    }
