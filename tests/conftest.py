@@ -21,3 +21,6 @@ def reference_data():
 @pytest.fixture(scope="session")
 def oracles(reference_data):
     return {case["id"]: case for case in json.loads((reference_data / "oracles.json").read_text())["oracles"]}
+
+
+pytest_plugins = ["tests.support.fixtures"]
