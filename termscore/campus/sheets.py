@@ -1,25 +1,24 @@
-"""A file's cells under its header, by position: the one place that knows delimited text and workbooks."""
+"""A file's cells under its header, by position, from delimited text or a workbook."""
 
 import csv
 import gzip
 import io
 import re
 import unicodedata
-import zipfile
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from datetime import date, time
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import IO
 
 import chardet
 import polars as pl
-import python_calamine
 
 from termscore.campus import limits
+from termscore.campus.workbooks import FAULTS, worksheets
 from termscore.errors import InputError
 
 ROW = "_row"
@@ -50,7 +49,7 @@ def read_sheets(path: Path, expected: Collection[str], name: str) -> list[Sheet]
     if path.name.lower().endswith(".xlsx"):
         with readable(name):
             limits.refuse_above(limits.FILE_BYTES, path.stat().st_size, "bytes", name)
-            sheets = [_from_records(cells, expected, name, title) for title, cells in _worksheets(path, name)]
+            sheets = [_from_records(cells, expected, name, title) for title, cells in worksheets(path, name)]
     elif path.name.lower().endswith(TEXT_SUFFIXES):
         sheets = [parse_text(read_text(path, name, limits.FILE_BYTES), expected, name)]
     else:
@@ -68,7 +67,7 @@ def read_text(path: Path, name: str | None = None, limit: int = limits.SETTINGS_
             return decode(unpack(packed, name), name)
 
 
-def unpack(stream: io.BufferedIOBase | zipfile.ZipExtFile, name: str) -> bytes:
+def unpack(stream: io.BufferedIOBase | IO[bytes], name: str) -> bytes:
     blocks: list[bytes] = []
     size = 0
     while block := stream.read(1 << 22):
@@ -93,14 +92,7 @@ def decode(data: bytes, name: str) -> str:
 def readable(name: str) -> Iterator[None]:
     try:
         yield
-    except (
-        OSError,
-        EOFError,
-        UnicodeError,
-        zlib.error,
-        zipfile.BadZipFile,
-        python_calamine.CalamineError,
-    ) as error:
+    except (OSError, EOFError, UnicodeError, zlib.error, *FAULTS) as error:
         raise InputError(f"{name}: cannot be read ({getattr(error, 'strerror', None) or error})") from None
 
 
@@ -141,7 +133,7 @@ def _header_index(top: Sequence[Sequence[str]], expected: Collection[str]) -> in
 
 
 def _fit(top: list[list[str]], expected: Collection[str]) -> tuple[int, int]:
-    """How well a separator explains the top of a file: names found, then cells in rows as wide as the header."""
+    """How well a separator fits: the names found, then the cells in rows as wide as the header."""
     if not top:
         return 0, 0
     header = top[_header_index(top, expected)]
@@ -149,7 +141,7 @@ def _fit(top: list[list[str]], expected: Collection[str]) -> tuple[int, int]:
 
 
 def _parse_regular(text: str, separator: str, width: int, name: str) -> pl.DataFrame | None:
-    """Polars' reading of a well-quoted rectangle. It pads short rows and forgives bad quotes, so prove both absent."""
+    """Polars' reading, or None. It pads short rows and forgives bad quotes, so both are proved absent."""
     is_quoted = '"' in text
     if "\r" in text and text.count("\r") != text.count("\r\n"):
         return None
@@ -186,35 +178,6 @@ def _records(text: str, separator: str, name: str) -> Iterator[list[str]]:
         raise InputError(
             f"{name}, row {row + 1}: a quotation mark is out of place, or a cell is too long ({error})"
         ) from None
-
-
-def _worksheets(path: Path, name: str) -> Iterator[tuple[str, list[list[str]]]]:
-    with zipfile.ZipFile(path) as archive:
-        unpacked = sum(part.file_size for part in archive.infolist())
-        limits.refuse_above(limits.UNPACKED_BYTES, unpacked, "bytes when unpacked", name)
-        for part in archive.namelist():
-            # One stray cell in a far corner is small on disk and enormous as a grid.
-            with archive.open(part) as xml:
-                corner = re.search(rb'<(?:\w+:)?dimension ref="[A-Z]+\d+:([A-Z]+)(\d+)"', xml.read(4096))
-            if corner:
-                width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(corner[1])))
-                limits.refuse_above(limits.SHEET_CELLS, width * int(corner[2]), "cells in a sheet", name)
-    with python_calamine.CalamineWorkbook.from_path(path) as workbook:
-        for title in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(title)
-            cells = [[cell_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
-            for (first, column), (last, _) in sheet.merged_cell_ranges or []:
-                for row in cells[first + 1 : last + 1]:
-                    row[column : column + 1] = cells[first][column : column + 1]
-            yield title, cells
-
-
-def cell_text(cell: object) -> str:
-    if isinstance(cell, float) and cell.is_integer():
-        return str(int(cell))
-    if isinstance(cell, date | time):
-        return cell.isoformat()
-    return "" if cell is None else str(cell)
 
 
 def _from_records(

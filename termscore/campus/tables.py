@@ -13,7 +13,7 @@ from termscore.errors import InputError
 __all__ = ["ROW", "Table", "normalise_header", "read_table", "read_text", "table_files"]
 
 SYSTEM_NAMES = {"thumbs.db", "desktop.ini", "__macosx", "icon\r"}
-# Anything else is offered to the reader, which refuses what it cannot read: no data is passed over in silence.
+# Anything else goes to the reader, which refuses what it cannot read, so no data is passed over in silence.
 NEVER_TABLES = {".md", ".pdf", ".doc", ".docx", ".png", ".jpg", ".jpeg", ".tmp", ".bak", ".lnk"}
 
 
@@ -27,10 +27,12 @@ class Table:
 
 
 def table_files(folder: Path) -> list[Path]:
-    return sorted(
-        path
-        for path in folder.rglob("*")
-        if path.is_file()
+    return sorted(path for path in folder.rglob("*") if is_table_file(path, folder))
+
+
+def is_table_file(path: Path, folder: Path) -> bool:
+    return (
+        path.is_file()
         and path.suffix.lower() not in NEVER_TABLES
         and not path.name.lower().startswith("readme")
         and not any(_is_clutter(part) for part in path.relative_to(folder).parts)
@@ -48,7 +50,7 @@ def _is_clutter(name: str) -> bool:
 def read_table(path: Path, required: Collection[str], name: str | None = None) -> Table:
     name = name or path.name
     sheets, notices = data_sheets(read_sheets(path, required, name), required, name)
-    return join_sheets(sheets, [_named_columns(sheet, required, name) for sheet in sheets], name, notices)
+    return join_sheets(sheets, [named_columns(sheet, required, name) for sheet in sheets], name, notices)
 
 
 def data_sheets(
@@ -84,7 +86,7 @@ def join_sheets(
     return Table(name, pl.concat(numbered, how="diagonal"), tuple(notices))
 
 
-def _named_columns(sheet: Sheet, required: Collection[str], name: str) -> pl.DataFrame:
+def named_columns(sheet: Sheet, required: Collection[str], name: str) -> pl.DataFrame:
     where = f"{name}, sheet {sheet.title!r}" if sheet.title else name
     names = {
         str(place): normalise_header(cell) or f"column_{place + 1}"
