@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
+import adbc_driver_postgresql
 import polars as pl
-from adbc_driver_postgresql import dbapi
+from adbc_driver_manager import AdbcConnection, AdbcStatement
 from psycopg import sql
 
 from termscore.warehouse.connection import SESSION_SETTINGS, Connection, database_url
@@ -18,13 +19,17 @@ class Reader(Protocol):
 @contextmanager
 def reader() -> Iterator[Reader]:
     """Reads committed rows as a frame. `{name}` in a query stands for that value; cast numerics to float8."""
-    with dbapi.connect(database_url(), autocommit=True) as db, db.cursor() as cursor:
+    # The driver's DB-API layer would import pandas, which costs more than a small run's reading.
+    with adbc_driver_postgresql.connect(database_url()) as database, AdbcConnection(database) as db:
         for setting in SESSION_SETTINGS.split(";"):
-            cursor.execute(setting)
+            with AdbcStatement(db) as statement:
+                statement.set_sql_query(setting)
+                statement.execute_update()
 
         def read(query: str, **values: object) -> pl.DataFrame:
-            cursor.execute(sql.SQL(query).format(**values).as_string())
-            return cursor.fetch_polars()
+            with AdbcStatement(db) as statement:
+                statement.set_sql_query(sql.SQL(query).format(**values).as_string())
+                return pl.DataFrame(statement.execute_query()[0])
 
         yield read
 
