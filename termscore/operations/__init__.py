@@ -1,0 +1,1 @@
+"""Keeping a workspace for years: its calendar, approvals, backups and status."""
