@@ -1,15 +1,29 @@
-"""Finds, hashes and reads the files of a campus folder."""
+"""Finds, hashes and reads a campus's input: its own tables, mapped exports, and what was pulled for it."""
 
 import hashlib
+from collections import Counter
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
 
 from termscore.campus import calendar, counts, feedback, questionnaire, roster, teachers
+from termscore.campus.columns import folded
 from termscore.campus.findings import Findings
 from termscore.campus.settings import Settings, read_settings
+from termscore.campus.sheets import TEXT_SUFFIXES
 from termscore.campus.tables import Table, read_table, table_files
 from termscore.errors import InputError
+from termscore.sources.files import read_source_file, source_files
+from termscore.sources.mapping import Calendar
+from termscore.sources.settings import Source
+
+if TYPE_CHECKING:
+    from termscore.sources.store import Pull
 
 REQUIRED_COLUMNS = {
     "terms": calendar.REQUIRED,
@@ -22,11 +36,19 @@ REQUIRED_COLUMNS = {
 
 
 @dataclass(frozen=True)
+class Input:
+    kind: str
+    name: str
+    read: Callable[[], Table]
+    sha256: Callable[[], str]
+
+
+@dataclass(frozen=True)
 class Folder:
     path: Path
     settings_file: Path | None
     files: dict[str, list[Path]]
-    """The files of each kind of table."""
+    """The files of each kind of table, by their place in the folder."""
 
     @classmethod
     def at(cls, path: Path) -> "Folder":
@@ -49,36 +71,116 @@ class Folder:
     def settings(self) -> Settings:
         return read_settings(self.settings_file)
 
+    def calendar(self) -> Calendar:
+        """What a mapping needs to place a time. Faults in terms.csv are for the validator to report."""
+        faults, terms = Findings(), None
+        with faults.catching():
+            if self.files["terms"]:
+                terms = calendar.read_calendar(read_table(self.files["terms"][0], calendar.REQUIRED), faults)
+        return Calendar(self.settings().time_zone, None if faults.problems else terms)
+
     def hashes(self) -> dict[str, str]:
-        """The SHA-256 of each file that a load would read, by name."""
-        files = [file for of_kind in self.files.values() for file in of_kind]
-        return {self.name_of(file): _sha256(file) for file in [*files, *filter(None, [self.settings_file])]}
+        """The SHA-256 of all that a load would read, by name."""
+        hashes = {each.name: each.sha256() for each in self._inputs[0]}
+        if self.settings_file:
+            hashes[self.name_of(self.settings_file)] = _sha256(self.settings_file)
+        return hashes
 
     def tables(self, findings: Findings) -> dict[str, list[Table] | None]:
         """The tables of each kind, or None for a kind with a file that cannot be read."""
-
-        def read(kind: str, file: Path) -> Table | InputError:
-            try:
-                return read_table(file, REQUIRED_COLUMNS[kind], self.name_of(file))
-            except InputError as error:
-                return error
-
+        inputs, found = self._inputs
+        findings.problems += found.problems
+        findings.notices += found.notices
         with ThreadPoolExecutor(4) as pool:
-            jobs = {
-                kind: [pool.submit(read, kind, file) for file in files] for kind, files in self.files.items()
-            }
-        tables: dict[str, list[Table] | None] = {}
-        for kind, of_kind in jobs.items():
-            results = [job.result() for job in of_kind]
-            read_well = [table for table in results if isinstance(table, Table)]
-            findings.problems.extend(str(error) for error in results if isinstance(error, InputError))
-            findings.notices.extend(notice for table in read_well for notice in table.notices)
-            is_feedback = kind in ("counts", "responses")
-            tables[kind] = read_well if is_feedback or len(read_well) == len(results) else None
-        return tables
+            jobs = [(each.kind, pool.submit(each.read)) for each in inputs]
+        tables: dict[str, list[Table]] = {kind: [] for kind in REQUIRED_COLUMNS}
+        for kind, job in jobs:
+            with findings.catching():
+                tables[kind].append(job.result())
+                findings.notices += job.result().notices
+        _note_pulled_and_filed(tables["responses"], {pull.name for pull in self._pulls}, findings)
+        unread = {kind for kind, job in jobs if job.exception()} - {"counts", "responses"}
+        return {kind: None if kind in unread else of_kind for kind, of_kind in tables.items()}
+
+    @cached_property
+    def _sources(self) -> dict[str, Source]:
+        try:
+            return self.settings().sources
+        except InputError:
+            return {}
+
+    @cached_property
+    def _pulls(self) -> "list[Pull]":
+        """Read once, so that a pull which lands meanwhile cannot come between hashing and loading."""
+        pulled = {name: source for name, source in self._sources.items() if source.api}
+        if not pulled:
+            return []
+        from termscore.sources.store import stored_pulls
+
+        return stored_pulls(pulled)
+
+    @cached_property
+    def _inputs(self) -> tuple[list[Input], Findings]:
+        findings, mapped = Findings(), []
+        for name, source in self._sources.items():
+            with findings.catching():
+                files = source_files(self.path, name, source)
+                mapped += [(name, source, file) for file in files]
+                if not files and not any(pull.source == name for pull in self._pulls):
+                    nothing = (
+                        "nothing has been pulled; see termscore pull" if source.api else "no file matches"
+                    )
+                    findings.notices.append(f"source {name}: {nothing}")
+        readers = Counter(file for _, _, file in mapped)
+        times = self.calendar() if mapped else Calendar()
+        inputs = []
+        for name, source, file in mapped:
+            title = self.name_of(file)
+            read = partial(read_source_file, file, title, source, times)
+            if readers[file] > 1:
+                title = f"{title} (source {name})"
+                read = partial(_renamed, read, title)
+            inputs.append(Input(source.into, title, read, partial(_sha256, file)))
+        inputs += [Input(pull.kind, pull.name, pull.table, pull.sha256) for pull in self._pulls]
+
+        placed = {file: kind for kind, files in self.files.items() for file in files}
+        for file in table_files(self.path):
+            if file in readers or file.parent in readers:
+                continue
+            title = self.name_of(file)
+            if kind := placed.get(file):  # type: ignore[assignment]
+                read = partial(read_table, file, REQUIRED_COLUMNS[kind], title)
+                inputs.append(Input(kind, title, read, partial(_sha256, file)))
+            elif title.lower().endswith((*TEXT_SUFFIXES, ".xlsx", ".xls")) and not title.startswith("forms/"):
+                findings.notices.append(f"{title}: not read, as it is no campus table and no source names it")
+        return inputs, findings
+
+
+def _renamed(read: Callable[[], Table], name: str) -> Table:
+    table = read()
+    return Table(name, table.rows, table.notices)
+
+
+def _note_pulled_and_filed(tables: list[Table], pulled: set[str], findings: Findings) -> None:
+    """A pull keeps no ids, so an export of the same survey cannot be recognised as a repeat."""
+    if not pulled or not tables:
+        return
+    key = ["term", "section", "rater"]
+    groups = pl.concat(
+        table.rows.select(folded(column) for column in key).unique().with_columns(name=pl.lit(table.name))
+        for table in tables
+    )
+    is_pulled = pl.col("name").is_in(list(pulled))
+    both = groups.filter(is_pulled).join(groups.filter(~is_pulled), on=key)
+    for one, other in both.select("name", "name_right").unique().sort(pl.all()).rows():
+        findings.notices.append(
+            f"{one} and {other} rate the same sections; both count, so remove one if they are the same survey"
+        )
 
 
 def _sha256(file: Path) -> str:
+    if file.is_dir():
+        return hashlib.sha256("".join(map(_sha256, table_files(file))).encode()).hexdigest()
     try:
         with file.open("rb") as content:
             return hashlib.file_digest(content, "sha256").hexdigest()

@@ -138,6 +138,8 @@ def _by_term(
     group = ["class_no", "rater", "stage"]
     has_profile = pl.any_horizontal(pl.col(PROFILE).is_not_null())
     is_used = pl.col("counts").list.sum() + pl.col("not_applicable") > 0
+    # A comment alone is no response, so adding or purging one leaves the record as it is.
+    has_answer = pl.col("options").list.max().is_not_null()
     # Sorted by content: the order of a file could tell who answered what.
     tables = {
         "items": (items.select("term", "item_no", "item", *DEFINITION, "version"), ["item_no"]),
@@ -147,7 +149,7 @@ def _by_term(
             counted.select(*counts.KEY, "not_applicable", "counts").filter(is_used),
             [*group, "item_no"],
         ),
-        "responses": (answered.select("term", *group, "options"), [*group, "options"]),
+        "responses": (answered.select("term", *group, "options").filter(has_answer), [*group, "options"]),
         "comments": (answered.select("term", *group, "comment").drop_nulls(), [*group, "comment"]),
     }
     terms: dict[str, dict[str, pl.DataFrame]] = {term: {} for term in classes["term"].unique().sort()}

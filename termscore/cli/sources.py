@@ -1,4 +1,4 @@
-"""The `init` and `forms` commands."""
+"""Commands that bring feedback in, and erase comments."""
 
 from pathlib import Path
 from typing import Annotated
@@ -58,3 +58,45 @@ def forms(
     output = output or campus / "forms"
     paths = write_forms(validate(Folder.at(campus)), term, output, rater or ONE_FOR_EACH, department)
     typer.echo(f"Wrote {len(paths):,} workbooks to {output}. Put the filled ones in {campus / 'responses'}.")
+
+
+@commands.command()
+def pull(
+    campus: Annotated[Path, typer.Argument(help="The campus folder.")],
+    source: Annotated[str | None, typer.Option(help="Only this source.")] = None,
+    forget: Annotated[
+        str | None, typer.Option(metavar="TERM", help="Instead, drop what --source has pulled for a term.")
+    ] = None,
+) -> None:
+    """Pull the sources that have an api, without loading them. `run` does this first."""
+    from termscore.campus.folder import Folder
+    from termscore.sources.store import forget_term
+    from termscore.steps.pull import pull_source, sources_to_pull
+    from termscore.warehouse.connection import connect
+
+    Folder.at(campus).settings()
+    if forget:
+        with connect() as db:
+            if not source or not forget_term(db, source, forget):
+                raise InputError(f"give a --source that has pulled something for {forget}")
+        typer.echo(f"Dropped what {source} had pulled for {forget}.")
+        return
+    names = [source] if source else sources_to_pull(campus)
+    for name in names:
+        typer.echo("\n".join(pull_source(campus, name)))
+    if not names:
+        typer.echo("No source in campus.yml has an api.")
+
+
+@commands.command()
+def purge_comments(term: str) -> None:
+    """Erase a term's written comments from the database for good. Published counts stay."""
+    from termscore.comments import store
+    from termscore.ledger.runs import wait_until_idle
+    from termscore.warehouse.connection import connect
+
+    with connect() as db:
+        wait_until_idle(db)
+        typer.echo(
+            f"Erased the comments of {store.purge_comments(db, term)}. Your own files still hold them."
+        )

@@ -6,6 +6,7 @@ from functools import partial
 import polars as pl
 
 from termscore.campus.validator import Campus, TermInput
+from termscore.comments.store import store_comments
 from termscore.ledger.hashing import digest
 from termscore.ledger.runs import Run
 from termscore.warehouse.connection import Connection, connect, scalar
@@ -45,6 +46,7 @@ def store_load(run: Run, campus: Campus, hashes: dict[str, str], folder_hash: st
             """,
             [campus.teachers["teacher"].to_list(), campus.teachers["name"].to_list()],
         )
+        store_comments(db, campus)
     return load_id
 
 
@@ -106,7 +108,5 @@ def _record_hash(given: TermInput) -> str:
         as_csv(given.items.filter(pl.col("item_no").is_in(asked)).drop("item_no")),
         as_csv(given.classes.drop("numbers", "groups", "role")),
         as_csv(given.counts.with_columns(pl.col("item_no").replace(places))),
-        as_csv(
-            given.responses.with_columns(pl.col("options").list.gather([item_no - 1 for item_no in asked]))
-        ),
+        as_csv(given.responses.with_columns(pl.col("options").list.gather([no - 1 for no in asked] or [0]))),
     )

@@ -40,7 +40,8 @@ def _clear(run: Run) -> None:
     tables = [
         sql.Identifier(*row)
         for row in db.execute(
-            "select schemaname, tablename from pg_tables where schemaname in ('raw', 'ledger', 'release') "
+            "select schemaname, tablename from pg_tables "
+            "where schemaname in ('raw', 'ledger', 'release', 'comments') "
             "and not (schemaname = 'ledger' and tablename = any(%s))",
             [list(KEPT_WHEN_CLEARED)],
         ).fetchall()

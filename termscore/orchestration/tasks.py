@@ -12,6 +12,22 @@ RUN_ID = "termscore_run_id"
 FIRST_STEP = next(iter(STEPS))
 
 
+def list_sources() -> list[str]:
+    from termscore.steps.pull import sources_to_pull
+
+    return sources_to_pull(Path(get_current_context()["params"]["campus"]))
+
+
+def pull(name: str) -> None:
+    from termscore.steps.pull import pull_source
+
+    try:
+        print("\n".join(pull_source(Path(get_current_context()["params"]["campus"]), name)))
+    except TermscoreError as error:
+        # A pull does its own retrying.
+        raise AirflowFailException(str(error)) from None
+
+
 def run_step(name: str) -> None:
     from termscore.ledger.runs import begin_run
     from termscore.steps.execute import execute
@@ -38,7 +54,7 @@ def finish_run() -> None:
 
     run_id = get_current_context()["ti"].xcom_pull(FIRST_STEP, key=RUN_ID)
     if run_id is None:
-        raise AirflowFailException(f"The run did not begin; see the task `{FIRST_STEP}`.")
+        raise AirflowFailException(f"The run did not begin; see the tasks `pull` and `{FIRST_STEP}`.")
     outcome = finish(run_id)
     print("\n".join(outcome.summary))
     if outcome.causes:

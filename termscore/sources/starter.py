@@ -33,10 +33,6 @@ def start_from_export(file: Path, campus: Path) -> list[str]:
         )
     is_inside = file.resolve().is_relative_to(campus.resolve())
     place = file.resolve().relative_to(campus.resolve()) if is_inside else Path("exports", file.name)
-    if place.parts[0] in ("responses", "counts", "sections"):
-        raise InputError(
-            f"{place}: move it to exports/, since files in {place.parts[0]}/ are read without a mapping"
-        )
     source = {"tool": tool, "files": place.as_posix()} | draft.source
     try:
         rows = read_source_file(file, file.name, Source(**source), Calendar()).rows

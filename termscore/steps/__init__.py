@@ -46,5 +46,13 @@ STEPS = {
             "termscore.modelling.steps:publish_models",
             ("train_gru", "train_forest"),
         ),
+        Step(
+            "comments",
+            "Read the comments",
+            "termscore.comments.step:comments",
+            ("publish_record",),
+            queue="gpu",
+            has_own_process=True,
+        ),
     )
 }

@@ -1,6 +1,7 @@
 """Runs the table of steps without Airflow, side by side where they do not need each other."""
 
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import replace
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -9,14 +10,17 @@ from termscore.steps import STEPS
 from termscore.steps.execute import execute
 from termscore.steps.finish import Outcome, finish
 from termscore.steps.progress import follow
+from termscore.steps.pull import pull_source, sources_to_pull
 from termscore.warehouse.connection import connect
 
 
 def run_semester(campus: Path, restate: str | None = None, reason: str | None = None) -> Outcome:
+    pulled = [line for name in sources_to_pull(campus) for line in pull_source(campus, name)]
     with connect() as db, ThreadPoolExecutor(len(STEPS)) as pool:
         run_id = begin_run(db, campus, restate=restate, reason=reason).run_id
         follow(run_id - 1, pool.submit(_run_steps, run_id, pool).done)
-        return finish(run_id)
+        outcome = finish(run_id)
+    return replace(outcome, summary=[*pulled, *outcome.summary])
 
 
 def _run_steps(run_id: int, pool: ThreadPoolExecutor) -> None:

@@ -1,0 +1,120 @@
+"""Loading a campus's counts: termscore, with every check, beside dlt's fastest paths and bare COPY.
+
+    python benchmarks/load.py CAMPUS [--dlt-python PYTHON]
+
+CAMPUS keeps its counts as .csv.gz files. PYTHON has dlt[postgres], pyarrow and adbc-driver-postgresql. Each
+contender gets a new process and an empty database, and is timed after its imports. Only termscore also loads
+the sections.
+"""
+
+import argparse
+import gzip
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+
+def termscore(campus: Path, url: str) -> Callable[[], object]:
+    os.environ["TERMSCORE_DATABASE_URL"] = url
+    from termscore.ledger.runs import begin_run
+    from termscore.steps.load import load
+    from termscore.warehouse.connection import connect
+
+    run = begin_run(connect(), campus)
+    return lambda: load(run)
+
+
+def bare_copy(campus: Path, url: str) -> Callable[[], object]:
+    import psycopg
+
+    def copy() -> None:
+        with psycopg.connect(url) as db:
+            for file in sorted((campus / "counts").iterdir()):
+                rows = gzip.decompress(file.read_bytes())
+                names = rows.partition(b"\n")[0].decode().strip().split(",")
+                columns = ", ".join(f"{name} {'integer' if name[1:].isdigit() else 'text'}" for name in names)
+                db.execute(f"create table if not exists counts ({columns})")
+                with db.cursor().copy("copy counts from stdin (format csv, header)") as stream:
+                    stream.write(rows)
+
+    return copy
+
+
+def dlt_from_arrow(file_format: str) -> Callable[[Path, str], Callable[[], object]]:
+    def prepare(campus: Path, url: str) -> Callable[[], object]:
+        os.environ["RUNTIME__DLTHUB_TELEMETRY"] = "false"
+        import dlt
+        from pyarrow import csv
+
+        pipeline = dlt.pipeline(
+            "counts",
+            os.environ["TERMSCORE_HOME"] + f"/{time.time_ns()}",
+            destination=dlt.destinations.postgres(url),
+            dataset_name="loaded",
+        )
+        tables = (csv.read_csv(file) for file in sorted((campus / "counts").iterdir()))
+        return lambda: pipeline.run(tables, table_name="counts", loader_file_format=file_format)
+
+    return prepare
+
+
+CONTENDERS = {
+    "termscore": termscore,
+    "dlt, Arrow to CSV": dlt_from_arrow("csv"),
+    "dlt, Arrow to Parquet": dlt_from_arrow("parquet"),
+    "bare COPY": bare_copy,
+}
+
+
+def compare(campus: Path, dlt_python: str, repeats: int) -> None:
+    import psycopg
+
+    from termscore.warehouse import server
+
+    seconds: dict[str, list[float]] = {name: [] for name in CONTENDERS}
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["TERMSCORE_HOME"] = home
+        url = server.start()
+        try:
+            with psycopg.connect(url, autocommit=True) as db:
+                for name in [*CONTENDERS] * repeats:
+                    db.execute("drop database if exists contender with (force)")
+                    db.execute("create database contender")
+                    done = subprocess.run(
+                        [
+                            dlt_python if "dlt" in name else sys.executable,
+                            __file__,
+                            str(campus),
+                            "--only",
+                            name,
+                        ],
+                        env=os.environ | {"CONTENDER_URL": f"{url.rpartition('/')[0]}/contender"},
+                        stdout=subprocess.PIPE,
+                        check=True,
+                    )
+                    seconds[name].append(float(done.stdout.split()[-1]))
+        finally:
+            server.stop()
+    for name, times in seconds.items():
+        print(f"{name:<24}{median(times):6.2f} s (median of {repeats}; {min(times):.2f} to {max(times):.2f})")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("campus", type=Path)
+    parser.add_argument("--dlt-python", default=sys.executable)
+    parser.add_argument("--repeats", type=int, default=3)
+    parser.add_argument("--only", choices=CONTENDERS, help=argparse.SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.only:
+        work = CONTENDERS[arguments.only](arguments.campus, os.environ["CONTENDER_URL"])
+        start = time.perf_counter()
+        work()
+        print(time.perf_counter() - start)
+    else:
+        compare(arguments.campus, arguments.dlt_python, arguments.repeats)
