@@ -27,7 +27,7 @@ def gather_counts(tables: list[Table], findings: Findings) -> pl.DataFrame:
     )
     return rows.with_columns(
         counts=pl.concat_arr(options).arr.to_list(),
-        _width=pl.col(FILE).replace_strict(widths, return_dtype=pl.Int32).cast(pl.Int32),
+        _width=pl.col(FILE).replace_strict(widths, default=0, return_dtype=pl.Int32),
         _last_used=pl.max_horizontal((pl.col(name) > 0) * place for place, name in enumerate(options, 1)),
     ).drop(options)
 

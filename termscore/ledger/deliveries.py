@@ -10,9 +10,11 @@ from termscore.comments.store import store_comments
 from termscore.ledger.hashing import digest
 from termscore.ledger.runs import Run
 from termscore.warehouse.connection import Connection, connect, scalar
-from termscore.warehouse.frames import as_csv, write_frame
+from termscore.warehouse.frames import as_csv, copy_csv, write_frame
 
-RAW_TABLES = ("items", "classes", "teachers", "counts", "responses")
+# These are large, and no cell of theirs holds a line break, so their CSV is written once and used again.
+FEEDBACK_TABLES = ("counts", "responses")
+RAW_TABLES = ("items", "classes", "teachers", *FEEDBACK_TABLES)
 WORKERS = 2
 
 
@@ -83,30 +85,37 @@ def _store_term(db: Connection, run_id: int, term: str, given: TermInput) -> int
                 run_id,
                 term,
                 content_hash,
-                _record_hash(given),
+                _record_hash(given, rows),
                 given.classes.height,
                 answers["answers"].sum(),
                 answers.filter(rater="student", stage="final")["answers"].sum() > 0,
             ],
         )
         for table in RAW_TABLES:
-            write_frame(db, f"raw.{table}", getattr(given, table), delivery_id=delivery_id)
+            frame = getattr(given, table)
+            if table in FEEDBACK_TABLES:
+                numbered = rows[table].replace(b"\n", b",%d\n" % delivery_id)
+                copy_csv(db, f"raw.{table}", [*frame.columns, "delivery_id"], numbered)
+            else:
+                write_frame(db, f"raw.{table}", frame, delivery_id=delivery_id)
     return delivery_id
 
 
-def _record_hash(given: TermInput) -> str:
+def _record_hash(given: TermInput, rows: dict[str, bytes]) -> str:
     """Leaves out what cannot change a score: profiles, the models' inputs, and items that nobody answered."""
-    options = given.responses["options"]
-    is_asked = {
-        item_no: item_no in given.counts["item_no"] or options.list.get(item_no - 1).is_not_null().any()
-        for item_no in given.items["item_no"]
-    }
-    asked = [item_no for item_no, is_used in is_asked.items() if is_used]
-    places = {item_no: place for place, item_no in enumerate(asked)}
+    options, counted = given.responses["options"], set(given.counts["item_no"].unique())
+    asked = [no for no in given.items["item_no"] if no in counted or options.list.get(no - 1).count()]
+    counts, responses = rows["counts"], rows["responses"]
+    if 0 < len(asked) < given.items.height:
+        places = {no: place for place, no in enumerate(asked, 1)}
+        counts = as_csv(given.counts.with_columns(pl.col("item_no").replace(places)))
+        responses = as_csv(
+            given.responses.with_columns(pl.col("options").list.gather([no - 1 for no in asked]))
+        )
     return digest(
         "overall" in given.items["dimension"],
         as_csv(given.items.filter(pl.col("item_no").is_in(asked)).drop("item_no")),
         as_csv(given.classes.drop("numbers", "groups", "role")),
-        as_csv(given.counts.with_columns(pl.col("item_no").replace(places))),
-        as_csv(given.responses.with_columns(pl.col("options").list.gather([no - 1 for no in asked] or [0]))),
+        counts,
+        responses,
     )

@@ -16,6 +16,11 @@ if TYPE_CHECKING:
 
 BUSY = "hashtext('termscore run')"
 LONGEST_WAIT_SECONDS = 1800
+# Left alone, a server holds the locks of a killed client to the end of its query, and of a vanished one for hours.
+NOTICE_LOST_CLIENT = (
+    "set client_connection_check_interval = '1s'; "
+    "set tcp_keepalives_idle = 60; set tcp_keepalives_interval = 10; set tcp_keepalives_count = 6"
+)
 
 
 @dataclass(frozen=True)
@@ -64,7 +69,7 @@ class Run:
 
     def mark_busy(self) -> None:
         """Keep other runs waiting for as long as this connection lives."""
-        self.db.execute(f"select pg_advisory_lock_shared({BUSY})")
+        self.db.execute(f"{NOTICE_LOST_CLIENT}; select pg_advisory_lock_shared({BUSY})")
 
 
 def begin_run(
@@ -73,8 +78,12 @@ def begin_run(
     kind: str = "semester",
     restate: str | None = None,
     reason: str | None = None,
+    term: str | None = None,
 ) -> Run:
-    """Take the lease. A run that is at work is waited for; one that has died holds nothing."""
+    """Take the lease. A run that is at work is waited for; one that has died holds nothing.
+
+    One that is between two Airflow tasks looks dead, so it is overtaken, and stops at its next step.
+    """
     if bool(restate) != bool(reason and reason.strip()):
         raise TermscoreError("A restatement takes both a term and a reason: --restate TERM --reason TEXT.")
     wait_until_idle(db)
@@ -83,10 +92,10 @@ def begin_run(
             run_id = scalar(
                 db,
                 """
-                insert into ledger.runs (kind, campus, code_version, restated_term, reason)
-                values (%s, %s, %s, %s, %s) returning run_id
+                insert into ledger.runs (kind, campus, code_version, restated_term, reason, named_term)
+                values (%s, %s, %s, %s, %s, %s) returning run_id
                 """,
-                [kind, str(campus.absolute()), version("termscore"), restate, reason],
+                [kind, str(campus.absolute()), version("termscore"), restate, reason, term],
             )
             db.execute(
                 "insert into ledger.lease (run_id) values (%s) "
@@ -103,6 +112,11 @@ def begin_run(
     finally:
         db.execute(f"select pg_advisory_unlock({BUSY})")
     return run
+
+
+def last_run(db: Connection) -> Any:
+    """The row of the run that holds the lease, or None."""
+    return db.execute("select runs.* from ledger.runs inner join ledger.lease using (run_id)").fetchone()
 
 
 def wait_until_idle(db: Connection) -> None:

@@ -1,6 +1,6 @@
 """The `operations:` block of campus.yml."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -15,3 +15,8 @@ class OperationSettings(BaseModel):
     without_gpu_worker: Literal["cpu", "fail"] = "cpu"
     keep_comments_days: int | None = Field(default=None, ge=0, le=36500)
     """Counted from the end of their term. By default, comments are kept."""
+
+
+def of_run(settings: dict[str, Any]) -> OperationSettings:
+    """The block in a run's stored settings, read without the second that importing all the others takes."""
+    return OperationSettings.model_validate(settings.get("operations", {}))

@@ -30,7 +30,7 @@ def read_edition(read: Reader, schema: str, edition_id: int, delivery_id: int) -
     """
     pools = f"""
         select class_no, rater, stage, dimension, indicator, part, count_items, answers, n1, n2, n3, n4, n5,
-            points::float8, deviations::float8
+            points, deviations
         from {schema}.int_answer_pools where edition_id = {{edition}}
     """
     moments = f"""

@@ -14,7 +14,7 @@ from termscore.warehouse.connection import Connection
 from termscore.workspace import private_folder, resource
 
 # Nested loops are off because the planner cannot tell how much of the history a manifest selects.
-SERVER_OPTIONS = "-c jit=off -c work_mem=160MB -c temp_buffers=128MB -c enable_nestloop=off"
+SERVER_OPTIONS = "-c jit=off -c work_mem=256MB -c temp_buffers=128MB -c enable_nestloop=off"
 
 
 def project_hash() -> str:

@@ -1,5 +1,6 @@
 """Brings a database up to this program's format, in one transaction."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,12 @@ def migrate(db: psycopg.Connection[Any]) -> None:
         for version in sorted(scripts.keys() - applied):
             db.execute(scripts[version].read_bytes())
             db.execute("insert into ledger.migrations (version) values (%s)", [version])
+
+
+def schemas() -> list[str]:
+    """The schemas that migrations make. Together they hold all that cannot be rebuilt."""
+    scripts = "".join(path.read_text(encoding="utf-8") for path in MIGRATIONS.glob("*.sql"))
+    return sorted({"ledger", *re.findall(r"^create schema (?:if not exists )?(\w+)", scripts, re.MULTILINE)})
 
 
 def _applied(db: psycopg.Connection[Any]) -> set[int]:

@@ -6,6 +6,7 @@ import secrets
 import shutil
 import socket
 import subprocess
+import time
 from pathlib import Path
 
 import psutil
@@ -18,6 +19,8 @@ from termscore.workspace import home, private_folder
 LOOPBACK = "127.0.0.1"
 PID_FILE = "cluster/data/postmaster.pid"
 OWNER = DATABASE = "termscore"
+MARK = "--cluster-name=termscore"
+START_TRIES = 5
 SERVER_SETTINGS = f"""
 listen_addresses = '{LOOPBACK}'
 unix_socket_directories = ''
@@ -54,7 +57,7 @@ def start() -> str:
         if not _is_running(folder):
             # The port is kept between starts, so that a BI tool's saved connection stays good.
             port = free_port(int(port_file.read_text()) if port_file.exists() else 0)
-            port_file.write_text(str(port))
+            _keep_port(port_file, port)
             _launch(folder, port)
         password = (folder / "password").read_text()
         return f"postgresql://{OWNER}:{password}@{LOOPBACK}:{port_file.read_text()}/{DATABASE}"
@@ -62,7 +65,9 @@ def start() -> str:
 
 def stop() -> bool:
     """Stop the server, and say whether it was running."""
-    folder = private_folder("postgres")
+    folder = home() / "postgres"
+    if not folder.exists():
+        return False
     with FileLock(folder / "lock"):
         if not _is_running(folder):
             return False
@@ -72,17 +77,29 @@ def stop() -> bool:
 
 def _is_running(folder: Path) -> bool:
     """A process id left by a crash, or copied with a workspace, may be another program's: check the mark."""
+    command = _recorded_command(folder)
+    return bool(command) and _mark(folder) in command
+
+
+def _recorded_command(folder: Path) -> list[str]:
+    """The command line of the process that the pid file names. A dead one's is empty."""
     try:
-        process = psutil.Process(int((folder / PID_FILE).read_text().partition("\n")[0]))
-        return _mark(folder) in process.cmdline()
+        return psutil.Process(int((folder / PID_FILE).read_text().partition("\n")[0])).cmdline()
     except (FileNotFoundError, ValueError, psutil.Error):
-        return False
+        return []
+
+
+def _keep_port(file: Path, port: int) -> None:
+    """Moved into place, so that a full disk cannot leave the file empty."""
+    unfinished = file.with_suffix(".new")
+    unfinished.write_text(str(port))
+    unfinished.replace(file)
 
 
 def _mark(folder: Path) -> str:
     """An argument on the server's command line that no other workspace's has."""
     place = (folder / "cluster").stat()
-    return f"--cluster-name=termscore-{place.st_dev}-{place.st_ino}"
+    return f"{MARK}-{place.st_dev}-{place.st_ino}"
 
 
 def _create(folder: Path) -> None:
@@ -93,9 +110,7 @@ def _create(folder: Path) -> None:
     password = secrets.token_hex(24)
     (folder / "password").write_text(password)
     (cluster / "password").write_text(password)
-    if account := _account():
-        for path in (cluster, cluster / "password"):
-            os.chown(path, account.pw_uid, account.pw_gid)
+    _hand_over(cluster)
     _call(
         folder,
         "initdb",
@@ -119,7 +134,29 @@ def _launch(folder: Path, port: int) -> None:
         "--log={cluster}/server.log",
         f"--options=-p {port} {_mark(folder)}",
     ]
-    _call(folder, "pg_ctl", "start", "--wait", "--timeout=600", *options)
+    command = " ".join(_recorded_command(folder))
+    # Postgres would take a zombie, or the original of a copied workspace, for a live server in this folder.
+    # Only one that was started by hand could be that.
+    if MARK in command or "postgres" not in command:
+        (folder / PID_FILE).unlink(missing_ok=True)
+    _hand_over(folder / "cluster")
+    for tries_left in reversed(range(START_TRIES)):
+        try:
+            _call(folder, "pg_ctl", "start", "--wait", "--timeout=600", *options)
+            return
+        except TermscoreError:
+            if not tries_left or _is_running(folder):
+                raise
+            # A killed server's sessions take a moment to notice, and hold its memory until they do.
+            time.sleep(1)
+
+
+def _hand_over(cluster: Path) -> None:
+    """Gives the server's account the files that root has made or copied."""
+    if account := _account():
+        for path in (cluster, *cluster.rglob("*")):
+            if path.lstat().st_uid != account.pw_uid:
+                os.lchown(path, account.pw_uid, account.pw_gid)
 
 
 def _account() -> pwd.struct_passwd | None:
@@ -150,5 +187,7 @@ def _call(folder: Path, name: str, *arguments: str, stdin: str = "") -> None:
     finally:
         os.close(handle)
     if done.returncode:
-        log = home() / "postgres" / "cluster" / "server.log"
-        raise TermscoreError(f"{name} failed: {done.stderr.strip()}\nSee {log}")
+        free = shutil.disk_usage(folder).free // 2**20
+        raise TermscoreError(
+            f"{name} failed: {done.stderr.strip()}\nSee {folder / 'cluster' / 'server.log'} ({free:,} MB are free there)."
+        )

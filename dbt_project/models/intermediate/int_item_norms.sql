@@ -30,7 +30,7 @@ select
     item,
     sum(count_classes)::integer as count_classes,
     sum(answers)::bigint as answers,
-    sum(points)::float8 / sum(answers) as mean,
+    sum(points) / sum(answers) as mean,
     100 * sum(favourable)::float8 / sum(answers) as percent_favourable
 from by_department
 group by edition_id, rater, item, rollup (department)

@@ -40,7 +40,7 @@ places as (
         distributions.span,
         case when distributions.best = 'middle' then 2 else 1 end * 4::float8 / distributions.span as step,
         {{ place('distributions.best', 'choice.option_no', 'distributions.span') }} as place,
-        sum(choice.n) as n
+        sum(choice.n)::float8 as n
     from distributions
     cross join unnest(distributions.counts) with ordinality as choice (n, option_no)
     group by 1, 2, 3, 4, 5
@@ -51,18 +51,17 @@ accumulated as (
         *,
         1 + 4::float8 * place / span as score,
         1 + (8 * place + span) / (2 * span) as grade,
-        (sum(n) over (partition by distribution_no order by place))::float8 as up_to
+        sum(n) over (partition by distribution_no order by place) as up_to
     from places
 ),
 
 summaries as (
     select
         distribution_no,
-        -- Numeric, so that later sums do not depend on the order of the rows.
-        round(answers + 4 * sum(n * place) / span, 14) as points,
-        round(16 * (sum(n * place * place) - sum(n * place) ^ 2 / answers) / (span * span), 14) as deviations,
+        {{ summable('answers + 4 * sum(n * place) / span') }} as points,
+        {{ summable('16 * (sum(n * place * place) - sum(n * place) ^ 2 / answers) / span ^ 2') }} as deviations,
         coalesce(
-            min(score + step * ((answers / 2::float8 - up_to) / nullif(n, 0) + 0.5))
+            min(score + step * ((answers * 0.5::float8 - up_to) / nullif(n, 0) + 0.5))
             filter (where 2 * up_to > answers and 2 * (up_to - n) < answers),
             -- The middle falls between two options: take halfway.
             (min(score) filter (where 2 * up_to >= answers) + min(score) filter (where 2 * up_to > answers)) / 2
@@ -80,7 +79,7 @@ results as materialized (
         distributions.best,
         distributions.counts,
         summaries.*,
-        summaries.points::float8 / distributions.answers as mean
+        summaries.points / distributions.answers as mean
     from distributions
     inner join summaries on distributions.distribution_no = summaries.distribution_no
 )

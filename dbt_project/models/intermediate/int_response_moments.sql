@@ -39,7 +39,7 @@ asked as (
         edition_id,
         rater,
         item_no,
-        sum(deviations)::float8 / nullif(sum(answers - 1), 0) as within_variance
+        sum(deviations) / nullif(sum(answers - 1), 0) as within_variance
     from visible_items
     group by edition_id, rater, item_no
 ),

@@ -17,7 +17,7 @@ select
     teacher,
     dimension,
     sum(evidence)::integer as evidence,
-    sum(points)::float8 as points
+    sum(points) as points
 from class_dimensions
 group by edition_id, teacher, dimension
 union all
@@ -26,6 +26,6 @@ select
     teacher,
     'CS' as dimension,
     count(cs)::integer as evidence,
-    sum(cs::numeric)::float8 as points
+    sum({{ summable('cs') }}) as points
 from classes
 group by edition_id, teacher

@@ -4,27 +4,26 @@ with editions as (
     select * from {{ ref('stg_editions_to_build') }}
 ),
 
-delivered as materialized (
+delivered as (
     select * from {{ ref('int_delivered_counts') }}
 ),
 
--- Most distributions recur many times, so each is added up once.
-totals as (
+totalled as (
     select
-        distinct_counts.counts,
-        (select sum(choice.n) from unnest(distinct_counts.counts) as choice (n))::integer as answers
-    from (select distinct counts from delivered) as distinct_counts
+        delivered.*,
+        editions.min_responses,
+        (select sum(choice.n) from unnest(delivered.counts) as choice (n))::integer as answers
+    from delivered
+    inner join editions on delivered.edition_id = editions.edition_id
+    -- Keeps the planner from adding the counts up again at each use.
     offset 0
 ),
 
 judged as (
     select
-        delivered.*,
-        totals.answers,
-        delivered.rater = 'student' and totals.answers < editions.min_responses as is_hidden
-    from delivered
-    inner join totals on delivered.counts = totals.counts
-    inner join editions on delivered.edition_id = editions.edition_id
+        *,
+        rater = 'student' and answers < min_responses as is_hidden
+    from totalled
 )
 
 select

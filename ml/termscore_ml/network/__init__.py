@@ -1,0 +1,1 @@
+"""The recurrent networks: small parts, and the recipes that put them together."""

@@ -1,0 +1,33 @@
+import shutil
+
+from tests.support.independent import assert_published_as_computed
+
+
+def failures(workspace):
+    return workspace.view("validation_results").query("not success")
+
+
+def test_texas_state_is_published_as_pandas_computes_it(workspace, reference_data):
+    campus = reference_data / "campuses" / "txst"
+    workspace.publish(campus)
+    assert set(workspace.view("terms").state) == {"published"}
+    assert set(failures(workspace).severity) == {"warn"}
+    assert_published_as_computed(workspace, campus)
+
+
+def test_south_floridas_fall_in_response_rate_warns_and_publishes(workspace, reference_data, tmp_path):
+    source = reference_data / "campuses" / "usf"
+    terms = ["2005-fall", "2012-summer", "2012-fall", "2013-spring"]
+    names = [
+        "terms.csv",
+        "items.csv",
+        *(f"{kind}/{term}.csv.gz" for kind in ("sections", "counts") for term in terms),
+    ]
+    for name in names:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        shutil.copyfile(source / name, tmp_path / name)
+    workspace.publish(tmp_path)
+    assert workspace.view("terms", "term").state.to_dict() == dict.fromkeys(terms, "published")
+    falls = failures(workspace).query("expectation.str.contains('response_rate_fall')")
+    assert falls.term.tolist() == ["2013-spring"]
+    assert_published_as_computed(workspace, tmp_path)
