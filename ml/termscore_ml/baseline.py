@@ -75,7 +75,9 @@ class Baseline:
     def uncertainty(self) -> Uncertainty:
         panel, ones = self.panel, np.ones(len(self.panel))
         answer_variance = panel.numbers("spread") ** 2
-        pairs = np.where(panel.is_scored[:, None], np.c_[answer_variance, most_variance(panel.overall)], np.nan)
+        pairs = np.where(
+            panel.is_scored[:, None], np.c_[answer_variance, most_variance(panel.overall)], np.nan
+        )
         seen, possible = np.nan_to_num(campus_mean(panel, pairs, ones, half_life=2)).T
         disagreement = (seen + 0.004) / (possible + 0.01)
 

@@ -20,7 +20,10 @@ def held_out_errors(outcome: Outcome, name: str) -> pl.DataFrame:
     panel, rows, actual = outcome.panel, outcome.judged, outcome.actual
     predicted = outcome.verdict.held_out[name]
     said = outcome.columns(name, rows, predicted, outcome.until)
-    measures = {"error": predicted - actual, "accuracy": said.get("grade", grades(predicted)) == grades(actual)}
+    measures = {
+        "error": predicted - actual,
+        "accuracy": said.get("grade", grades(predicted)) == grades(actual),
+    }
     if "low" in said:
         measures["coverage"] = (said["low"] <= actual) & (actual <= said["high"])
         measures["interval_score"] = interval_score(actual, said["low"], said["high"])
@@ -51,7 +54,9 @@ def card(outcome: Outcome, name: str) -> dict[str, Any]:
         "held_out_terms": errors["term"].unique(maintain_order=True).to_list(),
         "overall": errors.select(figures).to_dicts()[0],
         "by": {
-            column.removeprefix(GROUP): errors.filter(pl.col("teacher").n_unique().over(column) >= MIN_TEACHERS)
+            column.removeprefix(GROUP): errors.filter(
+                pl.col("teacher").n_unique().over(column) >= MIN_TEACHERS
+            )
             .group_by(value=pl.col(column).fill_null("not given"))
             .agg(figures)
             .sort("value")

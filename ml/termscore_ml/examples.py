@@ -14,7 +14,6 @@ from termscore_ml.panel import HIGHEST, LOWEST, Flags, Ints, grades
 from termscore_ml.schedule import Task
 
 
-
 @dataclass(frozen=True)
 class Examples:
     """Rows are in term order. `levels` and `answers` are known only afterwards: they are never inputs."""

@@ -30,7 +30,9 @@ def surprises(baseline: Baseline, term: int, expected: Floats) -> pl.DataFrame:
     # Half a step's grace: a small class's perfect 5 stands for anything that would round to it.
     far = [share_under(overall + 0.5 / answers) < RARE, share_under(overall - 0.5 / answers) > 1 - RARE]
     flag = np.select(far, ["far_below_forecast", "far_above_forecast"], "")
-    flagged = panel.classes[rows].select("section", "teacher", flag=pl.Series(flag), size=pl.Series(overall - expected))
+    flagged = panel.classes[rows].select(
+        "section", "teacher", flag=pl.Series(flag), size=pl.Series(overall - expected)
+    )
     return flagged.filter(flag != "")
 
 

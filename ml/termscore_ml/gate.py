@@ -33,7 +33,9 @@ def judge(actual: Floats, predictions: dict[str, Floats], teacher: Ints) -> Verd
     if len(predictions) == 1:
         return Verdict(BASELINE, "No model was trained.", {}, predictions)
     if len(actual) < MIN_CLASSES:
-        reason = f"The held-out terms have {len(actual)} scored classes, and {MIN_CLASSES} are needed to judge."
+        reason = (
+            f"The held-out terms have {len(actual)} scored classes, and {MIN_CLASSES} are needed to judge."
+        )
         return Verdict(BASELINE, reason, {}, predictions)
     # The blend is judged like the rest, on classes that did not set its weights: the other half of the teachers.
     blend = np.empty(len(actual))

@@ -23,7 +23,8 @@ def beta_shape(mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
 def beta_interval(mean: Floats, variance: Floats, miss_rate: float = MISS_RATE) -> tuple[Floats, Floats]:
     shape = beta_shape(mean, variance)
     low, high = (
-        LOWEST + (HIGHEST - LOWEST) * special.betaincinv(*shape, tail) for tail in (miss_rate / 2, 1 - miss_rate / 2)
+        LOWEST + (HIGHEST - LOWEST) * special.betaincinv(*shape, tail)
+        for tail in (miss_rate / 2, 1 - miss_rate / 2)
     )
     return np.minimum(low, mean), np.maximum(high, mean)
 

@@ -11,11 +11,15 @@ from termscore_ml.panel import KEY, Ints
 
 
 class Outcome:
-    def __init__(self, problem: Problem, models: dict[str, pl.DataFrame], until: int, holdout_terms: int) -> None:
+    def __init__(
+        self, problem: Problem, models: dict[str, pl.DataFrame], until: int, holdout_terms: int
+    ) -> None:
         """`models` has each one's predictions. They learnt the terms before `until`."""
         self.problem, self.panel, self.until = problem, problem.panel, until
         keys = self.panel.classes.select(KEY)
-        self.frames = {name: keys.join(rows, KEY, "left", maintain_order="left") for name, rows in models.items()}
+        self.frames = {
+            name: keys.join(rows, KEY, "left", maintain_order="left") for name, rows in models.items()
+        }
         self.predicted = {BASELINE: problem.expected} | {
             name: frame["predicted"].to_numpy() for name, frame in self.frames.items()
         }
@@ -39,7 +43,9 @@ class Outcome:
             keys.with_columns(
                 model=pl.lit(name),
                 is_chosen=name == chosen,
-                outputs=self.frames[name]["outputs"][rows] if name in self.frames else pl.lit(None, pl.String),
+                outputs=self.frames[name]["outputs"][rows]
+                if name in self.frames
+                else pl.lit(None, pl.String),
                 **{column: pl.Series(v) for column, v in self.columns(name, rows, values, term).items()},
             )
             for name, values in predictions.items()

@@ -92,9 +92,11 @@ class Panel:
 
     def codes(self, *columns: str) -> Ints:
         """A number for each distinct value, in order of first appearance: later terms change none."""
-        first_rows = self.classes.select(pl.int_range(pl.len()).alias("row"), *columns).select(
-            pl.col("row").min().over(columns)
-        )["row"].to_numpy()
+        first_rows = (
+            self.classes.select(pl.int_range(pl.len()).alias("row"), *columns)
+            .select(pl.col("row").min().over(columns))["row"]
+            .to_numpy()
+        )
         return (np.cumsum(first_rows == np.arange(len(self))) - 1)[first_rows]
 
     def item_flags(self, column: str, value: str) -> Flags:

@@ -31,7 +31,12 @@ def can_resume(stored: Trained, panel: Panel, examples: Examples, until: int) ->
 
 
 def advance(
-    model: Model, panel: Panel, examples: Examples, held_out_from: int, until: int, stored: Trained | None = None
+    model: Model,
+    panel: Panel,
+    examples: Examples,
+    held_out_from: int,
+    until: int,
+    stored: Trained | None = None,
 ) -> Trained:
     """Learn the terms before `until`, and predict those from `held_out_from` on."""
     known = examples.scored_before(until)
@@ -42,7 +47,9 @@ def advance(
         model.load(stored.weights)
         unseen_from = panel.term_names.index(stored.trained_through) + 1
         updates = stored.updates + int(unseen_from <= known.term[-1])
-        predictions = [stored.predictions.filter(pl.col("term").is_in(panel.term_names[held_out_from:unseen_from]))]
+        predictions = [
+            stored.predictions.filter(pl.col("term").is_in(panel.term_names[held_out_from:unseen_from]))
+        ]
     unseen = known.take(known.term >= max(unseen_from, held_out_from))
     predictions.append(_predictions(model, panel, unseen))
     if len(unseen):
@@ -56,7 +63,9 @@ def advance(
 def _predictions(model: Model, panel: Panel, examples: Examples, explained: bool = False) -> pl.DataFrame:
     outputs = pl.Series([None] * len(examples), dtype=pl.String)
     if explained and (said := model.explain(examples)):
-        rounded = pl.DataFrame({name: np.round(values.astype(float), 4).tolist() for name, values in said.items()})
+        rounded = pl.DataFrame(
+            {name: np.round(values.astype(float), 4).tolist() for name, values in said.items()}
+        )
         outputs = rounded.to_struct().struct.json_encode()
     predicted = pl.Series(model.predict(examples), dtype=pl.Float64)
     return panel.classes.select(KEY)[examples.row].with_columns(predicted=predicted, outputs=outputs)

@@ -13,7 +13,9 @@ class TooLittleHistory(Exception):
     """The message says what is lacking."""
 
 
-def first_held_out(classes_by_term: Sequence[int], settings: ModelSettings, is_pretrained: bool = False) -> int:
+def first_held_out(
+    classes_by_term: Sequence[int], settings: ModelSettings, is_pretrained: bool = False
+) -> int:
     """The first of the newest terms that are kept from training. At most half the terms are."""
     terms = [term for term, classes in enumerate(classes_by_term) if classes]
     for count in range(min(settings.holdout_terms, len(terms) // 2), 0, -1):

@@ -45,7 +45,9 @@ class Steadier:
         # How far each item usually lies from the overall score, on this campus and for this teacher.
         gaps = panel.means - panel.overall[:, None]
         usual = earlier_mean(panel, np.zeros(len(panel), int), gaps, baseline.weights, half_life=2)
-        self.own_gaps = earlier_mean(panel, panel.teacher, gaps - usual, baseline.weights, half_life=3, doubt=12)
+        self.own_gaps = earlier_mean(
+            panel, panel.teacher, gaps - usual, baseline.weights, half_life=3, doubt=12
+        )
         self.usual_gaps = usual
         self.lessons: dict[int, Lesson] = {}
 

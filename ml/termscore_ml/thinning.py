@@ -21,7 +21,9 @@ def student_consistency(means: Floats, counts: Floats) -> float:
     scatter = (departures - departures.mean(axis=0)).var(axis=1, ddof=1).filled(0)
     inverse = (answers > 0).sum(axis=1) / answers.sum(axis=1)
     fading = np.linalg.lstsq(np.c_[np.ones(len(inverse)), inverse], scatter)[0][1]
-    within = (counts * (POINTS - np.nan_to_num(means)[..., None]) ** 2).sum() / (answers - (answers > 0)).sum()
+    within = (counts * (POINTS - np.nan_to_num(means)[..., None]) ** 2).sum() / (
+        answers - (answers > 0)
+    ).sum()
     # Five options coarsen the latent scale, which lowers a correlation; the power undoes that, roughly.
     return float(1 - np.clip(fading / max(within, 1e-6), 0.05, 1) ** 1.5)
 

@@ -20,6 +20,7 @@ from pydantic import (
 from termscore.campus.tables import normalise_header, read_text
 from termscore.comments.settings import CommentSettings
 from termscore.errors import InputError
+from termscore.operations.settings import OperationSettings
 from termscore.sources.settings import Source
 from termscore_ml.settings import ModelSettings
 
@@ -137,6 +138,7 @@ class Settings(Policy):
     models: ModelSettings = ModelSettings()
     sources: dict[str, Source] = {}
     comments: CommentSettings = CommentSettings()
+    operations: OperationSettings = OperationSettings()
 
     @field_validator("time_zone")
     @classmethod

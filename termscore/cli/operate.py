@@ -15,7 +15,8 @@ commands = typer.Typer()
 def up(
     campus: Annotated[Path, typer.Argument(help="The campus folder.")],
     port: Annotated[
-        int | None, typer.Option(min=1, max=65535, help="The UI's port. By default 8080, or the last one used.")
+        int | None,
+        typer.Option(min=1, max=65535, help="The UI's port. By default 8080, or the last one used."),
     ] = None,
 ) -> None:
     """Start Airflow's scheduler and UI in the background, on loopback."""
@@ -25,7 +26,9 @@ def up(
     approvers = Folder.at(campus).settings().operations.approvers
     typer.echo("Starting Airflow", err=True)
     started = service.start(campus, approvers, port)
-    typer.echo(f"Airflow: {started.url}\nUser: {service.ADMIN}\nPassword: {service.passwords()[service.ADMIN]}")
+    typer.echo(
+        f"Airflow: {started.url}\nUser: {service.ADMIN}\nPassword: {service.passwords()[service.ADMIN]}"
+    )
     if approvers:
         typer.echo(f"The approvers' passwords are in {service.passwords_file()}.")
     typer.echo("It follows the campus's calendar until you run termscore down.")
@@ -42,7 +45,9 @@ def down() -> None:
 
 
 @commands.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
-def airflow(arguments: Annotated[list[str], typer.Argument(help="Such as: dags trigger termscore_semester")]) -> None:
+def airflow(
+    arguments: Annotated[list[str], typer.Argument(help="Such as: dags trigger termscore_semester")],
+) -> None:
     """Run one of Airflow's own commands on the Airflow of `termscore up`."""
     from termscore.orchestration.installation import AIRFLOW
     from termscore.orchestration.service import Service
@@ -54,7 +59,9 @@ def airflow(arguments: Annotated[list[str], typer.Argument(help="Such as: dags t
 
 @commands.command()
 def status(
-    check: Annotated[bool, typer.Option("--check", help="Exit non-zero if anything needs attention.")] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help="Exit non-zero if anything needs attention.")
+    ] = False,
 ) -> None:
     """Show the terms, pending data, the last run, and what needs attention."""
     from termscore.operations.status import status
@@ -68,7 +75,9 @@ def status(
     typer.echo(f"Last run: {found.last_run}")
     if service:
         typer.echo(f"Airflow: {service.url}")
-    typer.echo("\n- ".join(["Needs attention:", *found.attention]) if found.attention else "Nothing needs attention.")
+    typer.echo(
+        "\n- ".join(["Needs attention:", *found.attention]) if found.attention else "Nothing needs attention."
+    )
     if check and found.attention:
         raise typer.Exit(1)
 
@@ -92,7 +101,9 @@ def restore(source: Annotated[Path, typer.Argument(help="A file that `termscore 
     backup.restore(source)
     verdict = verify()
     if verdict.faults:
-        raise TermscoreError("\n".join(["The backup was restored, but it fails verification:", *verdict.faults]))
+        raise TermscoreError(
+            "\n".join(["The backup was restored, but it fails verification:", *verdict.faults])
+        )
     typer.echo(f"Restored and verified {verdict.count_releases:,} releases.")
 
 

@@ -37,8 +37,16 @@ class Due:
 
         # A forecast follows its inputs while its term is upcoming, and is frozen from then on.
         inputs = plan.inputs_hash("forecast")
-        made = {term for (term, kind), r in current.items() if kind == "forecast" and r.details["inputs"] == inputs}
-        terms = {"forecast": [term for term in plan.upcoming if term.term not in made], "steady": [], "assessment": []}
+        made = {
+            term
+            for (term, kind), r in current.items()
+            if kind == "forecast" and r.details["inputs"] == inputs
+        }
+        terms = {
+            "forecast": [term for term in plan.upcoming if term.term not in made],
+            "steady": [],
+            "assessment": [],
+        }
         listed = {term.term for term in plan.run.terms("upcoming", "open", "due", "published", "blocked")}
         pointers: list[tuple[str, str, int | None]] = [
             (term, kind, None) for term, kind in current if kind == "forecast" and term not in listed
@@ -46,7 +54,10 @@ class Due:
 
         # The rest are made once for an edition. A record that is rolled back gets back the output it had.
         assessed = [t for t in plan.published if t is plan.published[-1] or (t.term, "assessment") in current]
-        for kind, owed in {"steady": plan.published, "assessment": filter(plan.has_overall_item, assessed)}.items():
+        for kind, owed in {
+            "steady": plan.published,
+            "assessment": filter(plan.has_overall_item, assessed),
+        }.items():
             for term in owed:
                 release = by_edition.get((term.edition_id, kind))
                 if release is None:
@@ -54,7 +65,9 @@ class Due:
                 elif not release.is_current:
                     pointers.append((term.term, kind, release.release_id))
 
-        last_judged = "select inputs_hash from ledger.model_verdicts where task = %s order by run_id desc limit 1"
+        last_judged = (
+            "select inputs_hash from ledger.model_verdicts where task = %s order by run_id desc limit 1"
+        )
         tasks = [task for task in plan.tasks() if scalar(db, last_judged, [task]) != plan.inputs_hash(task)]
         return cls(plan, terms, tasks, pointers)
 
@@ -68,7 +81,11 @@ class Due:
             run.hold_lease()
             publish_drafts(db, run.run_id, KINDS)
             for term, kind, release_id in self.pointers:
-                action, why = ("publish", "Its record is current again.") if release_id else ("withdraw", "The term has no sections.")
+                action, why = (
+                    ("publish", "Its record is current again.")
+                    if release_id
+                    else ("withdraw", "The term has no sections.")
+                )
                 append_event(db, run.run_id, action, term, kind, release_id, why)
             cursor.executemany(
                 """

@@ -51,7 +51,9 @@ class Plan:
             return None
         found = self.run.db.execute("select * from ledger.imported_models where name = %s", [name]).fetchone()
         if found is None:
-            raise TermscoreError(f"models.start_from names '{name}', which `termscore import-model` has not added.")
+            raise TermscoreError(
+                f"models.start_from names '{name}', which `termscore import-model` has not added."
+            )
         if found.network != network:
             raise TermscoreError(f"'{name}' is a {found.network} network, but models.network is {network}.")
         return checked(found.weights, found.sha256)

@@ -74,7 +74,9 @@ class Judged:
             self.plan.run.notify(f"Models were skipped ({names}): {because}.")
         if self.hashes:
             self.plan.run.notify(f"The {self.task} comes from {verdict.chosen}. {verdict.reason}")
-        reasons = {verdict.chosen: verdict.reason} | {name: f"Skipped: {why}." for name, why in skipped.items()}
+        reasons = {verdict.chosen: verdict.reason} | {
+            name: f"Skipped: {why}." for name, why in skipped.items()
+        }
         return [
             {
                 "run_id": self.plan.run.run_id,
@@ -117,14 +119,24 @@ def _draft_steady(plan: Plan, baseline: Baseline, terms: list[Any]) -> None:
         rows = panel.term_rows[place]
         steady, low, high = map(pl.Series, steadier.estimate(place, expected[rows]))
         scores = classes[rows].select(
-            "section", "teacher", steady=steady, steady_low=low, steady_high=high, steady_source=pl.Series(source[rows])
+            "section",
+            "teacher",
+            steady=steady,
+            steady_low=low,
+            steady_high=high,
+            steady_source=pl.Series(source[rows]),
         )
         flags = [surprises(baseline, place, expected[rows]), sliding.filter(term=term.term).drop("term")]
-        tables = {"steady": scores.filter(panel.is_scored[rows]), "model_flags": pl.concat(flags, how="diagonal")}
+        tables = {
+            "steady": scores.filter(panel.is_scored[rows]),
+            "model_flags": pl.concat(flags, how="diagonal"),
+        }
         _draft(plan, term, "steady", {"forecast_release": classes[rows]["release"].max()}, tables)
 
 
-def _draft(plan: Plan, term: Any, kind: str, details: dict[str, Any], tables: dict[str, pl.DataFrame]) -> None:
+def _draft(
+    plan: Plan, term: Any, kind: str, details: dict[str, Any], tables: dict[str, pl.DataFrame]
+) -> None:
     db = plan.run.db
     with db.transaction():
         release_id = start_draft(db, plan.run.run_id, term.term, kind, term.edition_id, details)

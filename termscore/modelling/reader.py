@@ -42,7 +42,9 @@ def read_panel(plan: Plan, with_features: bool = True) -> Panel:
         more = [*_dimensions(read, every), _colleagues(read, published)] if with_features else []
     for frame in (overall, *more):
         classes = classes.join(frame, on=CLASS, how="left")
-    classes = _unpacked(_unpacked(classes, "numbers", f"{OUTCOME}school_", pl.Float64), "groups", GROUP, pl.String)
+    classes = _unpacked(
+        _unpacked(classes, "numbers", f"{OUTCOME}school_", pl.Float64), "groups", GROUP, pl.String
+    )
     # A lone answer has no spread of its own.
     classes = classes.with_columns(pl.col("spread").fill_null(0))
     return Panel.from_frames(classes, items, results, on=CLASS)
@@ -85,7 +87,9 @@ def _dimensions(read: Reader, every: list[int]) -> list[pl.DataFrame]:
         # Class size is known in advance. Ratings are not.
         own = KNOWN if name == "cs" else OUTCOME
         prefixes = {"level": own, "spread": own, "history_level": KNOWN, "previous_level": KNOWN}
-        frames.append(rows.rename({column: f"{prefix}{name}_{column}" for column, prefix in prefixes.items()}))
+        frames.append(
+            rows.rename({column: f"{prefix}{name}_{column}" for column, prefix in prefixes.items()})
+        )
     return frames
 
 

@@ -43,7 +43,9 @@ def latest(plan: Plan, task: Task, model: str) -> "Trained | None":
     if row is None:
         return None
     weights = checked(row.weights, row.sha256)
-    return Trained(weights, row.trained_through, row.data_hash, row.count_classes, row.count_updates, predictions(row))
+    return Trained(
+        weights, row.trained_through, row.data_hash, row.count_classes, row.count_updates, predictions(row)
+    )
 
 
 def predictions(row: Any) -> "pl.DataFrame":

@@ -30,11 +30,17 @@ def next_occasion(db: Connection, campus: Path, now: datetime) -> Occasion | Non
         folder = Folder.at(campus)
         hashes = folder.hashes()
     except InputError as error:
-        return Occasion("The campus folder cannot be read.", f"unreadable_{now.date()}_{digest(str(error))[:12]}")
+        return Occasion(
+            "The campus folder cannot be read.", f"unreadable_{now.date()}_{digest(str(error))[:12]}"
+        )
     load_id = scalar(db, "select max(load_id) from ledger.loads")
-    loaded = dict(db.execute("select path, sha256 from ledger.files where load_id = %s", [load_id]).fetchall())
+    loaded = dict(
+        db.execute("select path, sha256 from ledger.files where load_id = %s", [load_id]).fetchall()
+    )
     if not last or hashes != loaded:
-        return Occasion("The campus's input has changed.", f"input_{now.date()}_{digest(hashes, load_id)[:12]}")
+        return Occasion(
+            "The campus's input has changed.", f"input_{now.date()}_{digest(hashes, load_id)[:12]}"
+        )
 
     settings = folder.settings()
     zone = ZoneInfo(settings.time_zone)

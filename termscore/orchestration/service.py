@@ -73,7 +73,12 @@ def start(campus: Path, approvers: list[str], port: int | None = None) -> Servic
             write_privately(folder / "service.json", json.dumps(asdict(service)))
             with log_file().open("ab") as log:
                 child = subprocess.Popen(
-                    _command(), stdin=subprocess.DEVNULL, stdout=log, stderr=log, cwd="/", start_new_session=True,
+                    _command(),
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    cwd="/",
+                    start_new_session=True,
                     env=service.environment(),
                 )
             write_privately(folder / "supervisor.pid", str(child.pid))
@@ -149,6 +154,8 @@ def _is_ready(service: Service) -> bool:
             login = {"username": ADMIN, "password": passwords()[ADMIN]}
             token = api.post(f"{service.url}/auth/token", json=login, timeout=30).json()["access_token"]
             api.headers["Authorization"] = f"Bearer {token}"
-            loaded = {dag["dag_id"] for dag in api.get(f"{service.url}/api/v2/dags", timeout=30).json()["dags"]}
+            loaded = {
+                dag["dag_id"] for dag in api.get(f"{service.url}/api/v2/dags", timeout=30).json()["dags"]
+            }
             return loaded >= {file.stem for file in resource("dags").glob("termscore_*.py")}
     return False

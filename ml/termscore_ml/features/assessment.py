@@ -22,7 +22,9 @@ class OtherItems:
         self.weights = np.nan_to_num(self.answers**0.5)
         inputs = np.c_[np.ones(len(panel)), self.level - 4, np.nan_to_num(self.profile)]
         start = np.zeros(inputs.shape[1])
-        gap = earlier_regression(panel, inputs, panel.asked_overall - self.level, self.weights, start, doubt=10)
+        gap = earlier_regression(
+            panel, inputs, panel.asked_overall - self.level, self.weights, start, doubt=10
+        )
         self.expected = np.clip(self.level + gap, LOWEST, HIGHEST)
 
 
@@ -53,7 +55,9 @@ def _distributions(others: OtherItems) -> Columns:
     lowest, highest = np.full_like(usual, np.nan), np.full_like(usual, np.nan)
     for place, item in enumerate(np.flatnonzero(others.items)):
         name = panel.item_names[item]
-        up_to = ratio(np.cumsum(panel.counts[:, item, :-1], axis=1), panel.item_answers[:, item, None]) - usual
+        up_to = (
+            ratio(np.cumsum(panel.counts[:, item, :-1], axis=1), panel.item_answers[:, item, None]) - usual
+        )
         lowest, highest = np.fmin(lowest, up_to), np.fmax(highest, up_to)
         yield f"item:{name}", others.profile[:, place]
         yield from ((f"item:{name}:up_to_{grade}", shares) for grade, shares in enumerate(up_to.T, 1))

@@ -54,9 +54,13 @@ def sequences(baseline: Baseline) -> Sequences:
     steps = np.column_stack([*table, np.log1p(evidence)])[taken].astype(np.float32)
 
     first = np.unique(turn, return_index=True)[1][taken]
-    window = earlier_rows(panel.teacher[first], panel.term[first], panel.teacher, panel.term, TERMS_REMEMBERED)
+    window = earlier_rows(
+        panel.teacher[first], panel.term[first], panel.teacher, panel.term, TERMS_REMEMBERED
+    )
     then = np.append(first, 0)[window]
     terms = len(panel.term_names)
-    has_course = np.isin(panel.pairing[:, None] * terms + panel.term[then], panel.pairing * terms + panel.term)
+    has_course = np.isin(
+        panel.pairing[:, None] * terms + panel.term[then], panel.pairing * terms + panel.term
+    )
     age = np.where(window >= 0, panel.years[:, None] - panel.years[then], 0).astype(np.float32)
     return Sequences(steps, [*columns, "evidence"], window, age, has_course & (window >= 0))

@@ -32,7 +32,10 @@ class LiteralForest(SimilarSamples):
         self.history_, self.outcome_ = table, outcome
 
     def _votes(self, queries: Floats) -> Floats:
-        limits = {"min_samples_split": self.min_samples_split, "min_impurity_decrease": self.min_impurity_decrease}
+        limits = {
+            "min_samples_split": self.min_samples_split,
+            "min_impurity_decrease": self.min_impurity_decrease,
+        }
         votes = []
         for query in queries:
             rows = self.similar_rows(query)

@@ -49,7 +49,9 @@ class SharedForest(SimilarSamples):
         self.forests_ = []
         for anchor in self.anchors_:
             lengths = projection(coefficients(np.abs(places - anchor), self.rho), weights)
-            rows = np.sort(np.argsort(-lengths, kind="stable")[: max(int(self.similar_share * len(table)), 1)])
+            rows = np.sort(
+                np.argsort(-lengths, kind="stable")[: max(int(self.similar_share * len(table)), 1)]
+            )
             self.forests_.append(self._grow(table[rows], outcome[rows], max_samples=self.max_samples))
 
     def _votes(self, queries: Floats) -> Floats:

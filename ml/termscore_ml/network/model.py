@@ -74,7 +74,11 @@ class NetworkModel:
     def load(self, saved: bytes) -> None:
         tensors = safetensors.torch.load(saved)
         about = json.loads(tensors.pop(ABOUT).numpy().tobytes())
-        self.features, self.steps, self.unit = Scaler(**about["features"]), Scaler(**about["steps"]), about["unit"]
+        self.features, self.steps, self.unit = (
+            Scaler(**about["features"]),
+            Scaler(**about["steps"]),
+            about["unit"],
+        )
         with self._seeded():
             self._build()
         self.network.load_state_dict(tensors)
