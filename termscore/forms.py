@@ -12,7 +12,7 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
-from termscore.campus.columns import fold
+from termscore.campus.names import fold
 from termscore.campus.validator import Campus
 from termscore.errors import InputError
 
@@ -99,21 +99,21 @@ def _workbook(classes: pl.DataFrame, items: list[dict[str, Any]]) -> Workbook:
         sheet.add_data_validation(
             _validation(item["low"], item["high"], get_column_letter(column), classes.height)
         )
-    sheet.freeze_panes = sheet.cell(HEADER_ROW + 1, 4)
+    sheet.freeze_panes = f"D{HEADER_ROW + 1}"
     return workbook
 
 
 def _validation(low: int, high: int, letter: str, count_classes: int) -> DataValidation:
     first = f"{letter}{HEADER_ROW + 1}"
-    if high - low < LONGEST_LIST:
-        kind, formula = "list", f'"{",".join(map(str, range(low, high + 1)))},N/A"'
+    is_short = high - low < LONGEST_LIST
+    if is_short:
+        formula = f'"{",".join(map(str, range(low, high + 1)))},N/A"'
     else:
-        kind = "custom"
         formula = (
             f'IF(ISNUMBER({first}),AND({first}=INT({first}),{first}>={low},{first}<={high}),{first}="N/A")'
         )
     return DataValidation(
-        type=kind,
+        type="list" if is_short else "custom",
         formula1=formula,
         allow_blank=True,
         showErrorMessage=True,

@@ -31,7 +31,7 @@ def surprises(baseline: Baseline, term: int, expected: Floats) -> pl.DataFrame:
     far = [share_under(overall + 0.5 / answers) < RARE, share_under(overall - 0.5 / answers) > 1 - RARE]
     flag = np.select(far, ["far_below_forecast", "far_above_forecast"], "")
     flagged = panel.classes[rows].select(
-        "section", "teacher", flag=pl.Series(flag), size=pl.Series(overall - expected)
+        "section", "teacher", "department", flag=pl.Series(flag), size=pl.Series(overall - expected)
     )
     return flagged.filter(flag != "")
 
@@ -57,5 +57,5 @@ def declines(baseline: Baseline) -> pl.DataFrame:
     slope = (weight * years * standing[window]).sum(axis=1) / precision
     is_sliding = (slope * np.sqrt(precision) < -TREND_ERRORS) & (standing[is_long] < -BELOW_CAMPUS)
     return panel.classes[first[is_long][is_sliding]].select(
-        "term", "teacher", flag=pl.lit("may_need_support"), size=pl.Series(slope[is_sliding])
+        "term", "teacher", "department", flag=pl.lit("may_need_support"), size=pl.Series(slope[is_sliding])
     )

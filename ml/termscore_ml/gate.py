@@ -45,10 +45,10 @@ def judge(actual: Floats, predictions: dict[str, Floats], teacher: Ints) -> Verd
     held_out = {**predictions, BLEND: blend}
     errors = {name: float(np.sqrt(np.mean((values - actual) ** 2))) for name, values in held_out.items()}
     best = min((name for name in errors if name != BASELINE), key=errors.__getitem__)
-    figures = f"RMSE {errors[best]:.4f} against the baseline's {errors[BASELINE]:.4f} on {len(actual):,} held-out classes."
+    figures = f"RMSE {errors[best]:.4f} against {errors[BASELINE]:.4f} on {len(actual):,} held-out classes."
     weights = _weights(actual, predictions)
     if errors[best] < errors[BASELINE]:
-        return Verdict(best, f"{best} beat the baseline: {figures}", weights, held_out)
+        return Verdict(best, f"It beat the baseline: {figures}", weights, held_out)
     return Verdict(BASELINE, f"No model beat the baseline. The best was {best}: {figures}", weights, held_out)
 
 

@@ -38,7 +38,7 @@ class Outcome:
             predictions, chosen = {BASELINE: predictions[BASELINE]}, BASELINE
         elif self.verdict.blend:
             predictions[BLEND] = blended(predictions, self.verdict.blend)
-        keys = self.panel.classes.select("section", "teacher")[rows]
+        keys = self.panel.classes.select("section", "teacher", "course", "department")[rows]
         return pl.concat(
             keys.with_columns(
                 model=pl.lit(name),
@@ -51,7 +51,7 @@ class Outcome:
             for name, values in predictions.items()
         )
 
-    def columns(self, name: str, rows: Ints, predicted: Floats, term: int) -> dict[str, Floats | Ints]:
+    def columns(self, name: str, rows: Ints, predicted: Floats, term: int) -> dict[str, np.ndarray]:
         """A forecast has an interval, calibrated on the held-out terms before `term`; an assessment a grade."""
         if self.problem.task == "assessment":
             return dict(zip(("predicted", "grade"), self.problem.graded(rows, predicted), strict=True))

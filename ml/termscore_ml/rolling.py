@@ -62,7 +62,7 @@ def advance(
 
 def _predictions(model: Model, panel: Panel, examples: Examples, explained: bool = False) -> pl.DataFrame:
     outputs = pl.Series([None] * len(examples), dtype=pl.String)
-    if explained and (said := model.explain(examples)):
+    if explained and len(examples) and (said := model.explain(examples)):
         rounded = pl.DataFrame(
             {name: np.round(values.astype(float), 4).tolist() for name, values in said.items()}
         )

@@ -119,7 +119,8 @@ class Steadier:
     def _overall(self, counts: Floats) -> tuple[Floats, Floats]:
         """As the record has it: the overall items, or all of them where none was asked."""
         is_overall = self.panel.overall_items
-        scored = counts * (is_overall | ~counts[:, is_overall].any(axis=(1, 2))[:, None])[..., None]
+        was_not_asked = counts[:, is_overall].sum(axis=(1, 2)) == 0
+        scored = counts * (is_overall | was_not_asked[:, None])[..., None]
         answers = scored.sum(axis=2)
         total = answers.sum(axis=1)
         return ratio(scored.sum(axis=1) @ POINTS, total), ratio(total, (answers > 0).sum(axis=1))

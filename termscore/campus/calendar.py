@@ -4,8 +4,9 @@ from datetime import timedelta
 
 import polars as pl
 
-from termscore.campus.columns import fold, folded, one_of, require, stacked, without_repeats
+from termscore.campus.columns import folded, one_of, require, stacked, without_repeats
 from termscore.campus.findings import Findings
+from termscore.campus.names import fold
 from termscore.campus.tables import Table
 from termscore.campus.values import to_dates
 

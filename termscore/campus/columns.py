@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 import polars as pl
 
 from termscore.campus.findings import FILE, Findings
+from termscore.campus.names import fold
 from termscore.campus.tables import ROW, Table
 from termscore.campus.values import is_not_applicable, to_numbers
 
@@ -18,10 +19,6 @@ def folded(column: str | pl.Expr) -> pl.Expr:
     """An id as it is compared: letter case and spacing do not count."""
     text = pl.col(column) if isinstance(column, str) else column
     return text.str.to_lowercase().str.replace_all(r"\s+", " ")
-
-
-def fold(text: str) -> str:
-    return " ".join(text.lower().split())
 
 
 def stacked(tables: Sequence[Table], columns: Collection[str]) -> pl.DataFrame:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import polars as pl
 
 from termscore.campus.calendar import with_known_terms
-from termscore.campus.columns import fold, folded, one_of, require
+from termscore.campus.columns import folded, one_of, require
 from termscore.campus.findings import Findings
+from termscore.campus.names import fold
 from termscore.campus.roster import Roster
 from termscore.campus.settings import RATERS, Settings
 

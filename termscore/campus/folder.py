@@ -148,7 +148,7 @@ class Folder:
             if file in readers or file.parent in readers:
                 continue
             title = self.name_of(file)
-            if kind := placed.get(file):  # type: ignore[assignment]
+            if kind := placed.get(file):
                 read = partial(read_table, file, REQUIRED_COLUMNS[kind], title)
                 inputs.append(Input(kind, title, read, partial(_sha256, file)))
             elif title.lower().endswith((*TEXT_SUFFIXES, ".xlsx", ".xls")) and not title.startswith("forms/"):

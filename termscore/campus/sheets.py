@@ -193,7 +193,7 @@ def _from_records(
     limits.refuse_above(limits.COLUMNS, width, "columns", name)
     named = max((place for place, cell in enumerate(header, 1) if cell.strip(BLANKS)), default=0)
     schema = {ROW: pl.Int64, **{str(place): pl.String for place in range(width)}}
-    batches = []
+    batches: list[pl.DataFrame] = []
     batch = top[index + 1 :]
     while batch or not batches:
         for row, record in batch:

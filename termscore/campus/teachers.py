@@ -37,7 +37,7 @@ def read_staff(tables: list[Table], group_columns: list[str], findings: Findings
     rows = without_repeats(rows, ["teacher_key"], ["same_as_key", *details], "teacher {teacher}", findings)
     spellings = dict(rows.select("same_as_key", "same_as").iter_rows())
     spellings |= dict(rows.select("teacher_key", "teacher").iter_rows())
-    heads = principals(rows.select("teacher_key", "same_as_key").drop_nulls().iter_rows())
+    heads: dict[str, str] = principals(rows.select("teacher_key", "same_as_key").drop_nulls().iter_rows())
     people = (
         rows.with_columns(_head=pl.col("teacher_key").replace(heads))
         .sort(pl.col("teacher_key") != pl.col("_head"), maintain_order=True)

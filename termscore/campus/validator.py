@@ -6,9 +6,9 @@ import polars as pl
 
 from termscore.campus import counts, feedback, responses
 from termscore.campus.calendar import read_calendar
-from termscore.campus.columns import fold
 from termscore.campus.findings import FILE, Findings
 from termscore.campus.folder import Folder
+from termscore.campus.names import fold
 from termscore.campus.questionnaire import DEFINITION, read_questionnaire
 from termscore.campus.roster import Roster, read_roster
 from termscore.campus.settings import Settings
@@ -57,7 +57,7 @@ def validate(folder: Folder) -> Campus:
         raise findings.refusal()
     calendar = read_calendar(terms_table, findings)
     roster = read_roster(tables["sections"] or [], calendar, staff, settings, findings)
-    questionnaire = items_table and read_questionnaire(items_table, calendar, findings)
+    questionnaire = read_questionnaire(items_table, calendar, findings) if items_table else None
     if questionnaire is None or not tables["sections"]:
         raise findings.refusal()
     if not findings.problems:

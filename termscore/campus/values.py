@@ -68,7 +68,7 @@ def _readings(text: str) -> dict[str, float]:
     text = normalise_label(text).replace("\u2212", "-")
     ways = {}
     grouped = GROUPED.fullmatch(text)
-    for mark, other in (".,", ",."):
+    for mark, other in ((".", ","), (",", ".")):
         if NUMBER.fullmatch(text) and other not in text:
             ways[mark] = float(text.replace(mark, "."))
         elif grouped and grouped["mark"] != mark and (grouped["part"] or mark)[0] == mark:

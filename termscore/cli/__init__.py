@@ -22,5 +22,5 @@ for module in pkgutil.iter_modules(__path__):
 def main() -> None:
     try:
         app()
-    except TermscoreError as error:
+    except (TermscoreError, OSError) as error:
         sys.exit(f"error: {error}")

@@ -8,7 +8,7 @@ import typer
 from termscore.errors import TermscoreError
 
 if TYPE_CHECKING:
-    from termscore.steps.finish import Outcome
+    from termscore.steps.outcome import Outcome
 
 commands = typer.Typer()
 CampusFolder = Annotated[Path, typer.Argument(help="The campus folder.")]
@@ -18,12 +18,25 @@ CampusFolder = Annotated[Path, typer.Argument(help="The campus folder.")]
 def run(
     campus: CampusFolder,
     restate: Annotated[str | None, typer.Option(metavar="TERM", help="Republish a published term.")] = None,
-    reason: Annotated[str | None, typer.Option(metavar="TEXT", help="Why the term is restated.")] = None,
+    override: Annotated[
+        str | None, typer.Option(metavar="TERM", help="Publish a term although the gate blocks it.")
+    ] = None,
+    by: Annotated[str | None, typer.Option(metavar="NAME", help="Who answers for the override.")] = None,
+    reason: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Why it is restated or overridden.")
+    ] = None,
+    term: Annotated[
+        str | None, typer.Option("--term", metavar="TERM", help="Publish no term after this one.")
+    ] = None,
 ) -> None:
     """Load what is new, then build, validate, score, publish and train."""
+    from termscore.ledger.runs import Request
     from termscore.steps.runner import run_semester
 
-    show(run_semester(campus, restate, reason))
+    request = Request(
+        named_term=term, restated_term=restate, overridden_term=override, overridden_by=by, reason=reason
+    )
+    show(run_semester(campus, request))
 
 
 @commands.command()
@@ -45,10 +58,12 @@ def check(campus: CampusFolder) -> None:
 def demo() -> None:
     """Simulate a university, and run the Airflow DAG on it."""
     from termscore.demo.run import run_demo
+    from termscore.reports.site import write_pages
 
     campus, outcome = run_demo()
     show(outcome)
-    typer.echo(f"\nThe campus folder, to copy as a template: {campus}\nNext: termscore export teacher_scores")
+    typer.echo(f"\nThe campus folder, to copy as a template: {campus}")
+    typer.echo(f"Open the teachers' and departments' pages: {write_pages().as_uri()}")
 
 
 def show(outcome: "Outcome") -> None:

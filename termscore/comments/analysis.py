@@ -18,6 +18,10 @@ MAX_TOKENS = 256
 BATCH_CHARACTERS = 6_000
 
 
+class ModelUnavailable(TermscoreError):
+    """It is neither on this machine nor within reach."""
+
+
 def is_installed() -> bool:
     return importlib.util.find_spec("transformers") is not None
 
@@ -48,7 +52,9 @@ class Analyser:
             model = kind.from_pretrained(name, dtype=torch.float32, use_safetensors=True)
             return AutoTokenizer.from_pretrained(name), model.requires_grad_(False).eval().to(self._device)
         except (OSError, ValueError) as error:
-            raise TermscoreError(f"the model {name} cannot be loaded: {str(error).splitlines()[0]}") from None
+            raise ModelUnavailable(
+                f"the model {name} cannot be loaded: {str(error).splitlines()[0]}"
+            ) from None
 
     def __call__(self, texts: Sequence[str]) -> list[tuple[int, str]]:
         """Each text's sentiment (-1, 0 or 1) and theme."""

@@ -3,7 +3,8 @@
 from functools import cache
 from typing import TYPE_CHECKING
 
-from termscore.comments.analysis import Analyser, is_installed
+from termscore.campus.names import fold
+from termscore.comments.analysis import Analyser, ModelUnavailable, is_installed
 from termscore.comments.settings import CommentSettings
 from termscore.ledger.releases import DECIMALS, discard_drafts, publish_drafts, seal, start_draft
 from termscore.ledger.runs import Run
@@ -86,23 +87,27 @@ def comments(run: Run) -> None:
         ]
         if texts and not (settings.analyse and is_installed()):
             skipped.append(term)
-        else:
+            continue
+        try:
             _analyse(run, term, texts, analyser)
-            _release(run, term, settings)
+        except ModelUnavailable as error:
+            run.notify(f"Sentiment and themes were skipped, and the next run tries again: {error}")
+            break
+        _release(run, term, settings)
     if skipped and settings.analyse:
         run.notify(
             f"Sentiment and themes of the comments in {', '.join(skipped)} were skipped: "
-            "they need the extra, pip install 'termscore[comments]'."
+            "they need the extra, pip install '.[comments]' in a clone."
         )
 
 
 def _freeze(run: Run, holds_back: bool) -> None:
     db = run.db
     frozen = {row.term for row in db.execute("select term from comments.terms where is_frozen")}
-    restated = (run.field("restated_term") or "").lower().split()
+    restated = fold(run.field("restated_term") or "")
     blocked = {row.term for row in run.terms("blocked")}
     for row in run.terms("published"):
-        is_restated = row.term.lower().split() == restated and row.term not in blocked
+        is_restated = fold(row.term) == restated and row.term not in blocked
         if row.term in frozen and not is_restated:
             continue
         least = row.policy["min_responses"]

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from termscore.campus.columns import fold
+from termscore.campus.names import fold
 from termscore.campus.validator import Campus
 from termscore.comments.redaction import Redactor
 from termscore.errors import InputError

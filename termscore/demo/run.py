@@ -7,9 +7,9 @@ from pathlib import Path
 
 from termscore.demo.simulator import simulate
 from termscore.errors import TermscoreError
-from termscore.ledger.runs import Run
+from termscore.steps.outcome import Outcome
 from termscore.orchestration.installation import call_airflow, log_file, prepared_environment
-from termscore.steps.finish import Outcome, outcome
+from termscore.steps.finish import finish
 from termscore.steps.progress import follow
 from termscore.warehouse.connection import connect, scalar
 from termscore.workspace import home
@@ -25,14 +25,13 @@ def run_demo() -> tuple[Path, Outcome]:
         simulate(unfinished)
         unfinished.rename(campus)
     print("Running the DAG termscore_semester in Airflow", file=sys.stderr)
-    environment = prepared_environment()
+    environment, conf = prepared_environment(campus), json.dumps({"kind": "demo"})
     with connect() as db:
         before = scalar(db, LAST_RUN)
-        conf = json.dumps({"campus": str(campus), "kind": "demo"})
-        airflow = call_airflow(environment, "dags", "test", "termscore_semester", "--conf", conf)
-        follow(before, lambda: airflow.poll() is not None)
+        with call_airflow(environment, "dags", "test", "termscore_semester", "--conf", conf) as airflow:
+            follow(before, lambda: airflow.poll() is not None)
         run_id = scalar(db, "select min(run_id) from ledger.runs where run_id > %s", [before])
-        result = run_id and outcome(Run(db, run_id))
+    result = run_id and finish(run_id)
     if not result or (airflow.returncode and not result.causes):
         raise TermscoreError(f"Airflow could not run the DAG; see {log_file()}.")
     return campus, result

@@ -123,7 +123,7 @@ class University:
         second_codes = listing(cross_listed, holder[lead[cross_listed]]).with_columns(
             pl.col("section", "course", "series") + "X",
             same_as=pl.col("section"),
-            enrolled=pl.lit(None, pl.Int64),
+            enrolled=pl.lit(0, pl.Int64),
         )
         teaching = np.unique(teacher)
         return Timetable(

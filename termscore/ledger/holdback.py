@@ -42,7 +42,8 @@ def held_counts(db: Connection, term: str, delivery_id: int, min_responses: int)
             added, withdrawn = (
                 side.list.eval(pl.element().clip(0)).list.sum() for side in (change, change * -1)
             )
-            is_small = pl.max_horizontal(added, withdrawn).is_between(1, min_responses - 1)
+            # Either side alone: one answer withdrawn still shows beside ten that were added.
+            is_small = added.is_between(1, min_responses - 1) | withdrawn.is_between(1, min_responses - 1)
             revealing.append(pairs.filter(is_small).select(KEY))
     latest = pl.concat(revealing).unique().join(old, on=KEY, how="left").join(items, on="item_no")
     return (

@@ -6,9 +6,10 @@ from typing import Any
 
 from psycopg.types.json import Jsonb
 
-from termscore.campus.columns import fold
+from termscore.campus.names import fold
 from termscore.campus.settings import Settings
 from termscore.errors import InputError
+from termscore.ledger.appeals import excluded_classes
 from termscore.ledger.hashing import digest
 from termscore.ledger.holdback import held_counts
 from termscore.ledger.runs import Run
@@ -48,7 +49,7 @@ def write_manifest(run: Run, load_id: int, settings: Settings, today: date) -> N
     for term, row in loaded.items():
         if term in published and term != restated:
             continue
-        edition_id = _edition(run, row, settings)
+        edition_id = edition_for(run, row, settings)
         if term != restated:
             rows.append((row, edition_id, _state(row, today), False))
         elif edition_id != published[term].edition_id:
@@ -99,7 +100,8 @@ def _restated_term(run: Run, loaded: dict[str, Any], published: dict[str, Any]) 
     return term
 
 
-def _edition(run: Run, loaded: Any, settings: Settings) -> int:
+def edition_for(run: Run, loaded: Any, settings: Settings) -> int:
+    """The edition that a term's `loaded` delivery makes under these settings and the appeals upheld so far."""
     db, policy = run.db, settings.policy.model_dump(mode="json")
     held = None
     if settings.hold_back_small_changes:
@@ -111,7 +113,8 @@ def _edition(run: Run, loaded: Any, settings: Settings) -> int:
             "and the difference would reveal them."
         )
     rows = b"" if held is None else as_csv(held)
-    edition_hash = digest(loaded.term, loaded.delivery_id, policy, rows, version("termscore"))
+    excluded = excluded_classes(db, loaded.term, loaded.delivery_id)
+    edition_hash = digest(loaded.term, loaded.delivery_id, policy, rows, excluded, version("termscore"))
     if known := scalar(db, "select edition_id from ledger.editions where edition_hash = %s", [edition_hash]):
         return known
     with db.transaction():
@@ -120,6 +123,9 @@ def _edition(run: Run, loaded: Any, settings: Settings) -> int:
             "insert into ledger.editions (term, delivery_id, policy, edition_hash) values (%s, %s, %s, %s) "
             "returning edition_id",
             [loaded.term, loaded.delivery_id, Jsonb(policy), edition_hash],
+        )
+        db.execute(
+            "insert into raw.excluded_classes select %s, unnest(%s::integer[])", [edition_id, excluded]
         )
         if held is not None:
             write_frame(db, "raw.held_counts", held, edition_id=edition_id)

@@ -1,5 +1,7 @@
 """Keeps one university's history from mixing with another's, or with the demo's, in a workspace."""
 
+import shutil
+
 from psycopg import sql
 
 from termscore.campus.validator import Campus
@@ -53,3 +55,5 @@ def _clear(run: Run) -> None:
         db.execute(sql.SQL("truncate {}").format(sql.SQL(", ").join(tables)))
         for table in tables:
             db.execute(sql.SQL("alter table {} enable trigger user").format(table))
+    for name in ("audit", "reports"):
+        shutil.rmtree(home() / name, ignore_errors=True)

@@ -9,8 +9,10 @@ from typing import Any
 from psycopg import sql
 from psycopg.types.json import Jsonb
 
+from termscore.campus.names import fold
+from termscore.errors import TermscoreError
 from termscore.ledger.hashing import digest
-from termscore.warehouse.connection import Connection, scalar
+from termscore.warehouse.connection import Connection, insert, scalar
 
 DECIMALS = 9
 HASH_METHOD = "sha256 over the sorted sha256 of each row in Postgres's binary form"
@@ -64,6 +66,21 @@ def publish_drafts(
     return drafts
 
 
+def follow_records(db: Connection, run_id: int | None) -> None:
+    """A record whose edition has been shown before gets back the model output that was made for it."""
+    earlier = db.execute(
+        """
+        select releases.term, releases.kind, max(releases.release_id) as release_id
+        from ledger.releases inner join ledger.current_records using (edition_id)
+        where kind in ('steady', 'assessment') and releases.release_id in (select release_id from ledger.events)
+        group by 1, 2 having max(releases.release_id) not in (select release_id from ledger.current_releases)
+        order by 3
+        """
+    ).fetchall()
+    for term, kind, release_id in earlier:
+        append_event(db, run_id, "publish", term, kind, release_id, "Its record is current again.")
+
+
 def append_event(
     db: Connection,
     run_id: int | None,
@@ -90,12 +107,33 @@ def append_event(
     }
     content = scalar(db, "select content_hash from ledger.releases where release_id = %s", [release_id])
     event["hash"] = event_hash(last.hash if last else None, event, content)
-    db.execute(
-        sql.SQL("insert into ledger.events ({}) values ({})").format(
-            sql.SQL(", ").join(map(sql.Identifier, event)), sql.SQL(", ").join(map(sql.Placeholder, event))
-        ),
-        event,
+    insert(db, "ledger.events", event)
+
+
+def find_record(db: Connection, name: str) -> Any:
+    """The current record of the term of that name, or else the record with that release number."""
+    records = db.execute(
+        """
+        select *, release_id in (select release_id from ledger.current_records) as is_current from ledger.releases
+        where kind = 'record' and release_id in (select release_id from ledger.events)
+        """
+    ).fetchall()
+    found = [row for row in records if row.is_current and fold(row.term) == fold(name)]
+    found += [row for row in records if str(row.release_id) == name.strip()]
+    if not found:
+        raise TermscoreError(
+            f"'{name}' is neither a published term nor the number of a record in scores.releases."
+        )
+    return found[0]
+
+
+def previous_record(db: Connection, record: Any) -> Any:
+    """The term's record that was released before this one, or None."""
+    earlier = (
+        "select max(release_id) from ledger.events where kind = 'record' and term = %s and release_id < %s"
     )
+    release_id = scalar(db, earlier, [record.term, record.release_id])
+    return db.execute("select * from ledger.releases where release_id = %s", [release_id]).fetchone()
 
 
 def discard_drafts(db: Connection, kinds: Collection[str] | None = None) -> None:

@@ -2,14 +2,15 @@
 
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from termscore.errors import TermscoreError
 from termscore.ledger.releases import discard_drafts
-from termscore.warehouse.connection import Connection, scalar
+from termscore.warehouse.connection import Connection, insert, scalar
 
 if TYPE_CHECKING:
     from termscore.campus.settings import Settings
@@ -72,31 +73,43 @@ class Run:
         self.db.execute(f"{NOTICE_LOST_CLIENT}; select pg_advisory_lock_shared({BUSY})")
 
 
-def begin_run(
-    db: Connection,
-    campus: Path,
-    kind: str = "semester",
-    restate: str | None = None,
-    reason: str | None = None,
-    term: str | None = None,
-) -> Run:
+@dataclass(frozen=True)
+class Request:
+    """What a run is asked for, beyond its campus. The names are those of `ledger.runs`."""
+
+    kind: str = "semester"
+    named_term: str | None = None
+    restated_term: str | None = None
+    overridden_term: str | None = None
+    overridden_by: str | None = None
+    reason: str | None = None
+
+    def __post_init__(self) -> None:
+        has_reason, has_name = (bool(text and text.strip()) for text in (self.reason, self.overridden_by))
+        if bool(self.overridden_term) != has_name or (has_name and not has_reason):
+            raise TermscoreError(
+                "An override takes a term, a name and a reason: --override TERM --by NAME --reason TEXT."
+            )
+        if bool(self.restated_term or self.overridden_term) != has_reason:
+            raise TermscoreError(
+                "A restatement takes both a term and a reason: --restate TERM --reason TEXT."
+            )
+
+
+def begin_run(db: Connection, campus: Path, request: Request = Request()) -> Run:
     """Take the lease. A run that is at work is waited for; one that has died holds nothing.
 
     One that is between two Airflow tasks looks dead, so it is overtaken, and stops at its next step.
     """
-    if bool(restate) != bool(reason and reason.strip()):
-        raise TermscoreError("A restatement takes both a term and a reason: --restate TERM --reason TEXT.")
     wait_until_idle(db)
     try:
         with db.transaction():
-            run_id = scalar(
-                db,
-                """
-                insert into ledger.runs (kind, campus, code_version, restated_term, reason, named_term)
-                values (%s, %s, %s, %s, %s, %s) returning run_id
-                """,
-                [kind, str(campus.absolute()), version("termscore"), restate, reason, term],
-            )
+            # A new run would discard the very drafts that someone is judging.
+            if until := approval_awaited_until(db):
+                raise TermscoreError(
+                    f"A run is waiting for approval, until {until:%Y-%m-%d %H:%M} UTC. Answer it in Airflow first."
+                )
+            run_id = insert_run(db, request, campus)
             db.execute(
                 "insert into ledger.lease (run_id) values (%s) "
                 "on conflict (is_only_row) do update set run_id = excluded.run_id",
@@ -114,9 +127,29 @@ def begin_run(
     return run
 
 
+def insert_run(db: Connection, request: Request, campus: Path | None = None) -> int:
+    fields = asdict(request) | {
+        "campus": campus and str(campus.absolute()),
+        "code_version": version("termscore"),
+    }
+    return insert(db, "ledger.runs", fields).run_id
+
+
+def approval_awaited_until(db: Connection) -> datetime | None:
+    """When the open request for approval lapses, if there is one."""
+    return scalar(
+        db,
+        """
+        select approval_expires_at from ledger.runs inner join ledger.lease using (run_id)
+        where status = 'running' and approval_expires_at > now() and run_id not in (select run_id from ledger.approvals)
+        """,
+    )
+
+
 def last_run(db: Connection) -> Any:
-    """The row of the run that holds the lease, or None."""
-    return db.execute("select runs.* from ledger.runs inner join ledger.lease using (run_id)").fetchone()
+    return db.execute(
+        "select * from ledger.runs where kind <> 'scratch' order by run_id desc limit 1"
+    ).fetchone()
 
 
 def wait_until_idle(db: Connection) -> None:

@@ -18,8 +18,8 @@ class Due:
     """For each kind, the manifest's rows that need a new release."""
     tasks: list[Task]
     """Those whose models have not been judged."""
-    pointers: list[tuple[str, str, int | None]]
-    """Term, kind and release: an old release to show again, or None to withdraw."""
+    withdrawn: list[str]
+    """Terms that have a forecast, and no longer any sections."""
 
     @classmethod
     def of(cls, plan: Plan) -> "Due":
@@ -33,7 +33,7 @@ class Due:
             [list(KINDS)],
         ).fetchall()
         current = {(release.term, release.kind): release for release in releases if release.is_current}
-        by_edition = {(release.edition_id, release.kind): release for release in releases}
+        released = {(release.edition_id, release.kind) for release in releases}
 
         # A forecast follows its inputs while its term is upcoming, and is frozen from then on.
         inputs = plan.inputs_hash("forecast")
@@ -48,28 +48,21 @@ class Due:
             "assessment": [],
         }
         listed = {term.term for term in plan.run.terms("upcoming", "open", "due", "published", "blocked")}
-        pointers: list[tuple[str, str, int | None]] = [
-            (term, kind, None) for term, kind in current if kind == "forecast" and term not in listed
-        ]
+        withdrawn = [term for term, kind in current if kind == "forecast" and term not in listed]
 
-        # The rest are made once for an edition. A record that is rolled back gets back the output it had.
+        # The rest are made once for an edition.
         assessed = [t for t in plan.published if t is plan.published[-1] or (t.term, "assessment") in current]
-        for kind, owed in {
-            "steady": plan.published,
-            "assessment": filter(plan.has_overall_item, assessed),
-        }.items():
-            for term in owed:
-                release = by_edition.get((term.edition_id, kind))
-                if release is None:
-                    terms[kind].append(term)
-                elif not release.is_current:
-                    pointers.append((term.term, kind, release.release_id))
+        for kind, owed in (
+            ("steady", plan.published),
+            ("assessment", filter(plan.has_overall_item, assessed)),
+        ):
+            terms[kind] = [term for term in owed if (term.edition_id, kind) not in released]
 
         last_judged = (
             "select inputs_hash from ledger.model_verdicts where task = %s order by run_id desc limit 1"
         )
         tasks = [task for task in plan.tasks() if scalar(db, last_judged, [task]) != plan.inputs_hash(task)]
-        return cls(plan, terms, tasks, pointers)
+        return cls(plan, terms, tasks, withdrawn)
 
     @property
     def needs_models(self) -> bool:
@@ -80,13 +73,8 @@ class Due:
         with db.transaction(), db.cursor() as cursor:
             run.hold_lease()
             publish_drafts(db, run.run_id, KINDS)
-            for term, kind, release_id in self.pointers:
-                action, why = (
-                    ("publish", "Its record is current again.")
-                    if release_id
-                    else ("withdraw", "The term has no sections.")
-                )
-                append_event(db, run.run_id, action, term, kind, release_id, why)
+            for term in self.withdrawn:
+                append_event(db, run.run_id, "withdraw", term, "forecast", None, "The term has no sections.")
             cursor.executemany(
                 """
                 insert into ledger.model_verdicts

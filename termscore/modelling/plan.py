@@ -42,7 +42,15 @@ class Plan:
     def inputs_hash(self, task: Task) -> str:
         terms = self.published + self.upcoming if task == "forecast" else self.published
         editions = [(term.term, term.edition_id, term.starts_on, term.state) for term in terms]
-        return digest(editions, self.settings.model_dump(), self.run.field("code_version"))
+        comments = (
+            "select array(select release_id from ledger.current_releases where kind = 'comments' order by 1)"
+        )
+        return digest(
+            editions,
+            scalar(self.run.db, comments),
+            self.settings.model_dump(),
+            self.run.field("code_version"),
+        )
 
     def imported_weights(self) -> bytes | None:
         """The network named by `start_from`."""

@@ -39,7 +39,11 @@ def read_panel(plan: Plan, with_features: bool = True) -> Panel:
             published=published,
         )
         items, results = _item_results(read, plan)
-        more = [*_dimensions(read, every), _colleagues(read, published)] if with_features else []
+        more = (
+            [*_dimensions(read, every), _colleagues(read, published), _comments(read)]
+            if with_features
+            else []
+        )
     for frame in (overall, *more):
         classes = classes.join(frame, on=CLASS, how="left")
     classes = _unpacked(
@@ -106,6 +110,20 @@ def _colleagues(read: Reader, published: list[int]) -> pl.DataFrame:
     return pools.group_by(CLASS).agg(
         pl.col("level").filter(pl.col("rater") == rater).first().alias(f"{OUTCOME}{rater}_level")
         for rater in COLLEAGUES
+    )
+
+
+def _comments(read: Reader) -> pl.DataFrame:
+    """What the students wrote, as further CF features."""
+    return read(
+        f"""
+        select edition_id, class_no, sentiment as "{OUTCOME}cf_sentiment_level",
+            negative::float8 / comments as "{OUTCOME}cf_negative_share"
+        from scores.comment_results
+        inner join ledger.current_records using (term)
+        inner join build.int_classes using (edition_id, section, teacher)
+        where rater = 'student' and stage = 'final' and theme is null
+        """
     )
 
 

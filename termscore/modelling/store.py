@@ -3,10 +3,10 @@
 import io
 from typing import TYPE_CHECKING, Any
 
-from psycopg import sql
 from psycopg.types.json import Jsonb
 
 from termscore.modelling.plan import Plan, checked, sha256
+from termscore.warehouse.connection import insert
 from termscore_ml.schedule import Task
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ def find(plan: Plan, task: Task, model: str) -> Any:
     """The job's result for this run's inputs, without the weights; None if it has not run."""
     return plan.run.db.execute(
         """
-        select model_id, skipped_because, sha256, predictions from ledger.models
+        select model_id, skipped_because, sha256, predictions, predictions_sha256 from ledger.models
         where task = %s and model = %s and inputs_hash = %s
         """,
         [task, model, plan.inputs_hash(task)],
@@ -42,16 +42,25 @@ def latest(plan: Plan, task: Task, model: str) -> "Trained | None":
     ).fetchone()
     if row is None:
         return None
-    weights = checked(row.weights, row.sha256)
+    if (sha256(row.weights), sha256(row.predictions)) != (row.sha256, row.predictions_sha256):
+        plan.run.notify(
+            f"Stored model {row.model_id} no longer matches its hash, so {model} was trained afresh."
+        )
+        return None
     return Trained(
-        weights, row.trained_through, row.data_hash, row.count_classes, row.count_updates, predictions(row)
+        row.weights,
+        row.trained_through,
+        row.data_hash,
+        row.count_classes,
+        row.count_updates,
+        predictions(row),
     )
 
 
 def predictions(row: Any) -> "pl.DataFrame":
     import polars as pl
 
-    return pl.read_parquet(io.BytesIO(row.predictions))
+    return pl.read_parquet(io.BytesIO(checked(row.predictions, row.predictions_sha256)))
 
 
 def keep(plan: Plan, task: Task, model: str, trained: "Trained", device: str, seconds: float) -> None:
@@ -70,6 +79,7 @@ def keep(plan: Plan, task: Task, model: str, trained: "Trained", device: str, se
         sha256=sha256(trained.weights),
         weights=trained.weights,
         predictions=parquet.getvalue(),
+        predictions_sha256=sha256(parquet.getvalue()),
     )
 
 
@@ -87,10 +97,7 @@ def _insert(plan: Plan, task: Task, model: str, **fields: object) -> None:
         "settings": Jsonb(plan.settings.model_dump()),
         "code_version": run.field("code_version"),
     }
-    statement = sql.SQL("insert into ledger.models ({}) values ({}) on conflict do nothing").format(
-        sql.SQL(", ").join(map(sql.Identifier, fields)), sql.SQL(", ").join(map(sql.Placeholder, fields))
-    )
     # An overtaken run may have read tables that a later one was rebuilding.
     with run.db.transaction():
         run.hold_lease()
-        run.db.execute(statement, fields)
+        insert(run.db, "ledger.models", fields)

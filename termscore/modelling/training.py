@@ -59,8 +59,9 @@ def new_model(name: str, settings: ModelSettings, start: bytes | None = None) ->
     import torch
 
     from termscore_ml.network.model import NetworkModel
+    from termscore_ml.network.transfer import TransferredModel
 
     if settings.device == "cuda" and not torch.cuda.is_available():
         raise TermscoreError("models.device is cuda, but PyTorch finds no CUDA device on this worker.")
-    network = NetworkModel(settings)
+    network = TransferredModel(settings, start) if start else NetworkModel(settings)
     return network, network.device.type

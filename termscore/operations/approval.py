@@ -3,10 +3,9 @@
 from datetime import datetime
 from typing import Any
 
-from termscore.errors import InputError, TermscoreError
-from termscore.ledger.runs import Run, last_run
-from termscore.operations.settings import OperationSettings, of_run
-from termscore.warehouse.connection import Connection, scalar
+from termscore.errors import InputError
+from termscore.ledger.runs import Run
+from termscore.campus.operation_settings import OperationSettings, of_run
 
 
 def terms_to_approve(run: Run) -> list[Any]:
@@ -37,7 +36,8 @@ def decision(run: Run) -> Any:
 
 def open_request(run: Run, settings: OperationSettings) -> None:
     run.db.execute(
-        "update ledger.runs set approval_expires_at = now() + %s * interval '1 hour' where run_id = %s",
+        "update ledger.runs set approval_expires_at = now() + %s * interval '1 hour' "
+        "where run_id = %s and approval_expires_at is null",
         [settings.approval_hours, run.run_id],
     )
 
@@ -66,19 +66,3 @@ def require_approval(run: Run) -> None:
     if not decided.is_approved:
         raise InputError(f"{terms} was not published: {decided.approver} rejected it.")
     run.notify(f"Approved by {decided.approver}.")
-
-
-def awaited_until(db: Connection) -> datetime | None:
-    """When the open request for approval lapses, if there is one."""
-    last = last_run(db)
-    if not last or last.status != "running" or decision(Run(db, last.run_id)):
-        return None
-    return scalar(db, "select %(end)s where %(end)s::timestamptz > now()", {"end": last.approval_expires_at})
-
-
-def refuse_while_awaited(db: Connection) -> None:
-    """A new run would discard the very drafts that someone is judging."""
-    if until := awaited_until(db):
-        raise TermscoreError(
-            f"A run is waiting for approval, until {until:%Y-%m-%d %H:%M} UTC. Answer it in Airflow first."
-        )

@@ -1,7 +1,6 @@
 """Backups: one file in pg_dump's custom format, holding all that cannot be rebuilt."""
 
 import os
-import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -10,10 +9,11 @@ from psycopg.conninfo import make_conninfo
 
 from termscore.errors import TermscoreError
 from termscore.ledger.runs import wait_until_idle
-from termscore.operations.tether import run_tethered
+from termscore.tether import run_tethered
 from termscore.warehouse.connection import Connection, connect, scalar
 from termscore.warehouse.migrate import migrate, schemas
 from termscore.warehouse.programs import program
+from termscore.workspace import whole_file
 
 # What a workspace can hold before any input has been accepted.
 BOOKKEEPING = {f"ledger.{table}" for table in ("migrations", "runs", "steps", "notices", "lease", "logins")}
@@ -26,12 +26,9 @@ def back_up(target: Path) -> Path:
     if target.exists():
         raise TermscoreError(f"{target} exists, and a backup never replaces a file.")
     try:
-        with connect() as db, tempfile.TemporaryDirectory(prefix=".termscore-", dir=target.parent) as aside:
-            unfinished = Path(aside) / "backup"
-            unfinished.touch(mode=0o600)
-            options = ["--format=custom", "--exclude-table-data=ledger.logins", f"--file={unfinished}"]
+        with connect() as db, whole_file(target) as file:
+            options = ["--format=custom", "--exclude-table-data=ledger.logins", f"--file={file.name}"]
             _call(db, "pg_dump", *options, *(f"--schema={name}" for name in schemas()))
-            unfinished.rename(target)
     except OSError as error:
         raise TermscoreError(f"{target} cannot be written: {error.strerror}") from error
     return target

@@ -1,5 +1,6 @@
 """A run for a named term publishes that term, and none after it."""
 
+from termscore.campus.names import fold
 from termscore.errors import InputError
 from termscore.ledger.runs import Run
 
@@ -9,8 +10,6 @@ def stop_at_named_term(run: Run) -> None:
     asked = run.field("named_term")
     if asked is None:
         return
-    from termscore.campus.columns import fold
-
     terms = run.terms("upcoming", "open", "due", "published")
     named = next((row for row in terms if fold(row.term) == fold(asked)), None)
     if named is None:

@@ -2,7 +2,7 @@
 
 from termscore.comments.store import purge_comments
 from termscore.ledger.runs import last_run, wait_until_idle
-from termscore.operations.settings import of_run
+from termscore.campus.operation_settings import of_run
 from termscore.warehouse.connection import connect
 
 

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from termscore.ledger.runs import BUSY, Run, last_run
-from termscore.operations.approval import awaited_until
-from termscore.steps.finish import outcome
+from termscore.steps.outcome import outcome
+from termscore.ledger.runs import BUSY, Run, approval_awaited_until, last_run
 from termscore.warehouse.connection import Connection, connect, scalar
 
 # Longer than any pause between two of Airflow's tasks, retries included.
@@ -21,13 +20,21 @@ class Status:
 
 def status() -> Status:
     with connect() as db:
-        terms = db.execute("select *, current_date - release_on as days_late from scores.terms").fetchall()
+        terms = db.execute(
+            "select *, current_date - release_on as days_late from scores.terms order by term_index"
+        ).fetchall()
         attention = [line for term in terms for line in _about_term(term)]
+        attention += [
+            f"Appeal {row.appeal} is upheld: restate {row.term} to exclude the class."
+            if row.status == "upheld"
+            else f"Appeal {row.appeal} ({row.term}) awaits a decision."
+            for row in db.execute("select * from audit.appeals where not is_settled order by appeal")
+        ]
         last = last_run(db)
         if not last:
             return Status(terms, "none yet", attention)
         state = last.status
-        if until := awaited_until(db):
+        if until := approval_awaited_until(db):
             state = "waiting for approval"
             attention.append(f"Approve or reject run {last.run_id} in Airflow by {until:%Y-%m-%d %H:%M} UTC.")
         elif state == "running" and not _is_at_work(db):

@@ -14,10 +14,10 @@ from filelock import FileLock
 from psycopg import errors, sql
 
 from termscore.errors import TermscoreError
-from termscore.operations.tether import tethered
+from termscore.tether import tethered
 from termscore.warehouse.connection import connect, scalar
 from termscore.warehouse.logins import url_like_owners
-from termscore.workspace import home, private_folder, resource
+from termscore.workspace import home, private_folder, resource, whole_file
 
 AIRFLOW = [sys.executable, "-P", "-m", "airflow"]
 FIRST_SETTINGS = """\
@@ -83,6 +83,7 @@ def _database() -> tuple[str, int]:
         if not scalar(db, find, [name]):
             try:
                 db.execute(sql.SQL("create database {}").format(sql.Identifier(name)))
+                db.execute(sql.SQL("revoke all on database {} from public").format(sql.Identifier(name)))
             except errors.InsufficientPrivilege as error:
                 raise TermscoreError(f"Airflow needs a database {name}, owned by {db.info.user}.") from error
         return url_like_owners(db, db.info.user, db.info.password, name), scalar(db, find, [name])
@@ -99,11 +100,8 @@ def call_airflow(environment: dict[str, str], *arguments: str) -> Iterator[subpr
 
 
 def write_privately(file: Path, text: str) -> None:
-    """For its owner alone, and whole or not at all."""
-    unfinished = file.with_suffix(".new")
-    unfinished.touch(mode=0o600)
-    unfinished.write_text(text, encoding="utf-8")
-    unfinished.replace(file)
+    with whole_file(file) as output:
+        output.write(text.encode())
 
 
 def log_file() -> Path:

@@ -1,5 +1,6 @@
 """The criteria that TAE is made of, dimensions or indicators, and the weight of each."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from termscore.campus.columns import fold
+from termscore.campus.names import fold
 from termscore.campus.questionnaire import LEVEL_SEPARATOR
 from termscore.campus.settings import SCORED_DIMENSIONS, Weights
 from termscore.errors import InputError
@@ -62,10 +63,12 @@ def term_weights(
         return declared_weights(criteria, weights)
     if np.isfinite(scores).any(axis=1).sum() < FEWEST_TEACHERS:
         return declared_weights(criteria, Weights())
-    if weights.method == "entropy":
-        found = grey_relation.entropy_weights(scores)
-    else:
-        found = grey_relation.relation_weights(scores, overall)
+    # Where nothing tells the teachers apart the weights are equal, which `scores.criteria` shows.
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        if weights.method == "entropy":
+            found = grey_relation.entropy_weights(scores)
+        else:
+            found = grey_relation.relation_weights(scores, overall)
     return dict(zip(criteria, found.tolist(), strict=True))
 
 

@@ -22,14 +22,16 @@ ITEM_RESULTS = """
     where edition_id = {edition} and not results.is_hidden and ({is_record} or stage <> 'final')
 """
 ITEMS = """
-    insert into release.items (release_id, item, version, dimension, indicator, part, low, high, best, text, is_answered)
+    insert into release.items
+        (release_id, item, version, dimension, indicator, part, low, high, best, text, is_answered)
     select
         {release}, item, version, dimension, indicator, part, low, high, best, text,
         item in (select distinct item from release.item_results where release_id = {release})
     from raw.items inner join ledger.editions using (delivery_id) where edition_id = {edition}
 """
 ITEM_NORMS = """
-    insert into release.item_norms (release_id, department, rater, item, count_classes, answers, mean, percent_favourable)
+    insert into release.item_norms
+        (release_id, department, rater, item, count_classes, answers, mean, percent_favourable)
     select
         {release}, department, rater, item, count_classes, answers,
         round(mean * {unit}) / {unit}, round(percent_favourable * {unit}) / {unit}
@@ -43,7 +45,7 @@ def write_draft(db: Connection, release_id: int, edition_id: int, schema: str, t
         "release": release_id,
         "edition": edition_id,
         "schema": sql.Identifier(schema),
-        "unit": sql.SQL(f"1e{DECIMALS}::float8"),  # type: ignore[arg-type]
+        "unit": sql.SQL(f"1e{DECIMALS}::float8"),
         "is_record": "class_scores" in tables,
     }
     columns = release_tables(db)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from termscore.scoring.dynamics import HISTORY_COLUMNS
 from termscore.warehouse.frames import Reader
 
 
@@ -25,7 +26,7 @@ def read_edition(read: Reader, schema: str, edition_id: int, delivery_id: int) -
     """
     classes = f"""
         select class_no, section, teacher, course, series, department, also_listed_as, enrolled, responses,
-            response_rate, is_hidden, cs
+            response_rate, is_hidden, is_excluded, cs
         from {schema}.int_classes where edition_id = {{edition}}
     """
     pools = f"""
@@ -47,4 +48,21 @@ def read_edition(read: Reader, schema: str, edition_id: int, delivery_id: int) -
         read(pools, **ids).sort("class_no", "rater", "stage", "dimension", "indicator", "part"),
         read(moments, **ids),
         read(profiles, **ids),
+    )
+
+
+def published_history(read: Reader, run_id: int) -> pl.DataFrame:
+    """The teachers' scores in each term that stood published in that run."""
+    return read(
+        f"""
+        select {", ".join(HISTORY_COLUMNS)}, term_index
+        from ledger.run_terms
+        inner join ledger.releases on run_terms.edition_id = releases.edition_id
+        inner join release.teacher_scores using (release_id)
+        where run_terms.run_id = {{run_id}} and state = 'published' and release_id in (
+            select max(release_id) from ledger.events inner join ledger.releases using (release_id)
+            where events.kind = 'record' and releases.run_id <= {{run_id}} group by edition_id
+        )
+        """,
+        run_id=run_id,
     )

@@ -78,7 +78,7 @@ def _analysis(
     earlier: pl.DataFrame,
 ) -> Tables:
     tables, over = {}, policy.weights.over
-    criteria = {over: (sheet.weights, sheet.criteria)}
+    criteria: dict[str, tuple[dict, pl.DataFrame]] = {over: (sheet.weights, sheet.criteria)}
     if leaves := criteria_of(edition.items, "indicators"):
         weights = sheet.weights if over == "indicators" else declared_weights(leaves, Weights())
         nodes = breakdown.indicator_scores(sheet.pools, weights, policy)

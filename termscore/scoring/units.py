@@ -28,6 +28,7 @@ def units_of(classes: pl.DataFrame) -> Units:
         "class_nos": pl.col("class_no"),
         "count_classes": pl.len(),
         "count_visible_classes": is_shown.sum(),
+        "count_excluded_classes": pl.col("is_excluded").sum(),
         "responses": pl.col("responses").filter(is_shown).sum(),
         "enrolled": pl.when(pl.col("enrolled").count() > 0).then(pl.col("enrolled").sum()),
         "response_rate": pl.col("responses").filter(has_enrolment).sum() / pl.col("enrolled").sum(),

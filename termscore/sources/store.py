@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from termscore.campus.columns import fold, folded
+from termscore.campus.columns import folded
+from termscore.campus.names import fold
 from termscore.campus.tables import ROW, Table
 from termscore.comments.redaction import Redactor
 from termscore.comments.settings import CommentSettings

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+GPU_QUEUE = "gpu"
+
 
 @dataclass(frozen=True)
 class Step:
@@ -11,9 +13,12 @@ class Step:
     """`module:function`, imported when the step runs, and called with the Run."""
     needs: tuple[str, ...] = ()
     queue: str = "default"
-    retries: int = 1
-    has_own_process: bool = False
-    """CUDA cannot be used after a fork, and training's memory should end with it."""
+    retries: int = 2
+
+    @property
+    def has_own_process(self) -> bool:
+        """CUDA cannot be used after a fork, and training's memory should end with it."""
+        return self.queue == GPU_QUEUE
 
 
 STEPS = {
@@ -25,34 +30,31 @@ STEPS = {
         Step("score", "Score", "termscore.steps.score:score", ("gate",)),
         Step("publish_record", "Publish the record", "termscore.steps.publish:publish_record", ("score",)),
         Step(
+            "comments",
+            "Read the comments",
+            "termscore.comments.step:comments",
+            ("publish_record",),
+            queue=GPU_QUEUE,
+        ),
+        Step(
             "train_gru",
             "Train the GRU",
             "termscore.modelling.steps:train_gru",
-            ("publish_record",),
-            queue="gpu",
-            has_own_process=True,
+            ("comments",),
+            queue=GPU_QUEUE,
         ),
         Step(
             "train_forest",
             "Train the grey forest",
             "termscore.modelling.steps:train_forest",
-            ("publish_record",),
-            queue="gpu",
-            has_own_process=True,
+            ("comments",),
+            queue=GPU_QUEUE,
         ),
         Step(
             "publish_models",
             "Publish model output",
             "termscore.modelling.steps:publish_models",
             ("train_gru", "train_forest"),
-        ),
-        Step(
-            "comments",
-            "Read the comments",
-            "termscore.comments.step:comments",
-            ("publish_record",),
-            queue="gpu",
-            has_own_process=True,
         ),
     )
 }

@@ -5,16 +5,16 @@ from typing import Any
 from psycopg import sql
 
 from termscore.ledger.runs import Run
-from termscore.warehouse.dbt import project_hash, run_dbt
+from termscore.warehouse.dbt import project_hash, raise_on_failure, run_dbt
 
 SCHEMA = "build"
 
 
-def build(run: Run, schema: str = SCHEMA) -> None:
+def build(run: Run) -> None:
     db, project = run.db, project_hash()
 
     def execute(query: str) -> Any:
-        names = {"schema": sql.Identifier(schema), "run": run.run_id, "project": project}
+        names = {"schema": sql.Identifier(SCHEMA), "run": run.run_id, "project": project}
         return db.execute(sql.SQL(query).format(**names))
 
     # The list lives among dbt's tables, so that it is lost whenever they are.
@@ -40,11 +40,9 @@ def build(run: Run, schema: str = SCHEMA) -> None:
     if wanted <= built:
         return
     refresh = [] if wanted & built else ["--full-refresh"]
-    results = run_dbt(db, run.run_id, schema, "build", "--exclude-resource-type", "unit_test", *refresh)
+    results = run_dbt(db, run.run_id, SCHEMA, "build", "--exclude-resource-type", "unit_test", *refresh)
     _record_tests(run, results)
-    for result in results:
-        if result["status"] in ("error", "fail"):
-            raise RuntimeError(f"dbt: {result['unique_id']}: {' '.join(result['message'].split())}")
+    raise_on_failure(results)
     execute(
         """
         insert into {schema}.built_editions

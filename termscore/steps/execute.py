@@ -1,19 +1,19 @@
 """Runs one step of one run, and records how it went. Run as a module, it is a step's own process."""
 
+import os
 import pkgutil
-import subprocess
 import sys
 import traceback
+from contextlib import suppress
 
-from termscore.errors import InputError, TermscoreError
+from termscore.errors import InputError, PassingError, TermscoreError, first_line
 from termscore.ledger.runs import Run
 from termscore.steps import STEPS
+from termscore.tether import tethered
 from termscore.warehouse.connection import connect, scalar
 from termscore.workspace import private_folder
 
-
-class StepError(Exception):
-    """A step broke for a reason that is not the input's fault, so another try may succeed."""
+LASTING_FAULT = 3
 
 
 def execute(name: str, run_id: int) -> None:
@@ -21,9 +21,9 @@ def execute(name: str, run_id: int) -> None:
         _execute_here(name, run_id)
         return
     log = private_folder("logs") / f"{name}.log"
-    with log.open("w") as output:
-        command = [sys.executable, "-P", "-m", __name__, name, str(run_id)]
-        code = subprocess.run(command, stdout=output, stderr=output).returncode
+    command = [sys.executable, "-P", "-m", __name__, name, str(run_id)]
+    with log.open("w") as output, tethered(command, stdout=output, stderr=output) as process:
+        code = process.wait()
     if code:
         with connect() as db:
             error = scalar(
@@ -31,7 +31,7 @@ def execute(name: str, run_id: int) -> None:
             )
         error = error or f"its process ended with status {code}; see {log}"
         _record(name, run_id, "failed", error)
-        raise StepError(error)
+        raise (TermscoreError if code == LASTING_FAULT else PassingError)(error)
 
 
 def _execute_here(name: str, run_id: int) -> None:
@@ -47,12 +47,16 @@ def _execute_here(name: str, run_id: int) -> None:
             raise
         except Exception as error:
             log = private_folder("logs") / f"{name}.error.log"
-            log.write_text(traceback.format_exc())
-            # Only the first line: Postgres puts the offending row in the lines after it.
-            cause = f"{type(error).__name__}: {str(error).partition(chr(10))[0]} (see {log})"
+            with suppress(OSError):  # the disk may be full
+                log.write_text(_trace(error))
+            cause = f"{first_line(error)} (see {log})"
             _record(name, run_id, "failed", cause)
-            raise StepError(cause) from error
+            raise PassingError(cause) from None
         _record(name, run_id, "succeeded")
+
+
+def _trace(error: Exception) -> str:
+    return "".join([*traceback.format_tb(error.__traceback__), first_line(error), "\n"])
 
 
 def _record(name: str, run_id: int, status: str, error: str | None = None) -> None:
@@ -72,4 +76,9 @@ def _record(name: str, run_id: int, status: str, error: str | None = None) -> No
 
 
 if __name__ == "__main__":
-    _execute_here(sys.argv[1], int(sys.argv[2]))
+    try:
+        _execute_here(sys.argv[1], int(sys.argv[2]))
+    except TermscoreError as fault:
+        sys.exit(1 if isinstance(fault, PassingError) else LASTING_FAULT)
+    # Unloading PyTorch takes a second, and all that matters is committed.
+    os._exit(0)

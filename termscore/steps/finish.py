@@ -1,20 +1,11 @@
-"""Closes a run, however far it got, and sums it up for a person."""
+"""Closes a run, however far it got, and files its audit report."""
 
-from dataclasses import dataclass
+from dataclasses import replace
 
+from termscore.audit.archive import file_report, write_report
+from termscore.steps.outcome import Outcome, outcome
 from termscore.ledger.runs import Run
-from termscore.steps import STEPS
 from termscore.warehouse.connection import connect
-
-TERMS_NAMED = 4
-
-
-@dataclass(frozen=True)
-class Outcome:
-    status: str
-    summary: list[str]
-    causes: list[str]
-    """Why the run did not succeed. Empty if it did."""
 
 
 def finish(run_id: int) -> Outcome:
@@ -24,60 +15,14 @@ def finish(run_id: int) -> Outcome:
             "update ledger.runs set status = %s, finished_at = now() where run_id = %s and status = 'running'",
             [result.status, run_id],
         )
-    return result
-
-
-def outcome(run: Run) -> Outcome:
-    steps = run.db.execute("select * from ledger.steps where run_id = %s", [run.run_id]).fetchall()
-    if refused := [step.error for step in steps if step.status == "refused"]:
-        return Outcome("refused", [], refused)
-    failures = [f"Step {step.step} failed: {step.error}" for step in steps if step.status == "failed"]
-    done = {step.step for step in steps if step.status == "succeeded"}
-    if not failures and (left := [name for name in STEPS if name not in done]):
-        failures = [f"Step {left[0]} did not finish."]
-    blocks = [f"{row.term} is blocked: {row.blocked_because}" for row in run.terms("blocked")]
-    status = "failed" if failures else "blocked" if blocks else "succeeded"
-    return Outcome(status, _summary(run), failures + blocks)
-
-
-def _summary(run: Run) -> list[str]:
-    def rows(query: str) -> list:
-        return run.db.execute(query, [run.run_id]).fetchall()
-
-    published = rows(
-        """
-        select events.kind, events.action, array_agg(events.term order by event_id) as terms,
-            sum((contents #>> '{tables,class_scores,rows}')::integer) as count_classes
-        from ledger.events inner join ledger.releases using (release_id)
-        where events.run_id = %s and edition_id is not null
-        group by events.kind, events.action order by min(event_id)
-        """
-    )
-    lines = [
-        f"{'Restated' if row.action == 'restate' else 'Published'} {row.kind}: {_named(row.terms)}"
-        + (f", {row.count_classes:,} classes" if row.count_classes else "")
-        for row in published
-    ] or ["Nothing new was published."]
-    for state in ("open", "upcoming"):
-        if terms := [row.term for row in run.terms(state)]:
-            lines.append(f"{state.capitalize()}: {_named(terms)}")
-    if pending := [row.term for row in run.terms("published") if row.is_pending]:
-        lines.append(
-            f"Pending: the input of {_named(pending)} has changed since it was published. "
-            "It feeds nothing until you run with --restate TERM --reason TEXT."
-        )
-    warnings = rows(
-        """
-        select meaning, array_agg(distinct term) as terms from ledger.validation_results
-        where run_id = %s and not success and severity = 'warn' group by meaning order by meaning
-        """
-    )
-    lines += [f"Warning: not met in {_named(row.terms)}: {row.meaning}" for row in warnings]
-    notices = rows("select message from ledger.notices where run_id = %s order by notice_id")
-    return lines + [f"Notice: {row.message}" for row in notices]
-
-
-def _named(terms: list[str]) -> str:
-    if len(terms) <= TERMS_NAMED:
-        return ", ".join(terms)
-    return f"{len(terms)} terms ({terms[0]} ... {terms[-1]})"
+        # A run that was killed could not file its own.
+        unreported = db.execute(
+            "select run_id from ledger.runs where not is_reported and kind <> 'scratch' and run_id <= %s order by 1",
+            [run_id],
+        ).fetchall()
+        for row in unreported:
+            run = Run(db, row.run_id)
+            told = result if row.run_id == run_id else outcome(run)
+            file_report(run, told.summary, told.causes)
+        page = write_report(db, run_id)
+    return replace(result, summary=[*result.summary, f"Audit report: {page}"])

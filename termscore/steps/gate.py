@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from termscore.campus.names import fold
+from termscore.errors import InputError
 from termscore.ledger.runs import Run
 
 
@@ -12,9 +14,10 @@ def gate(run: Run) -> None:
         [run.run_id],
     )
     terms = {row.edition_id: row.term for row in run.terms("due")}
+    overridden = _overridden(run, terms)
     if not terms:
         return
-    results = _judge(run, list(terms))
+    results = _judge(run, list(terms), overridden)
     with db.transaction(), db.cursor() as cursor:
         db.execute(
             "delete from ledger.validation_results where run_id = %s and term is not null", [run.run_id]
@@ -28,7 +31,10 @@ def gate(run: Run) -> None:
             """,
             [{**result, "run_id": run.run_id, "term": terms[result["edition_id"]]} for result in results],
         )
-        for edition_id, reasons in _blocks(results).items():
+        blocks = _blocks(results)
+        if overridden:
+            _record_override(run, terms[overridden], blocks.pop(overridden, []))
+        for edition_id, reasons in blocks.items():
             db.execute(
                 "update ledger.run_terms set state = 'blocked', blocked_because = %s "
                 "where run_id = %s and edition_id = %s",
@@ -36,7 +42,30 @@ def gate(run: Run) -> None:
             )
 
 
-def _judge(run: Run, editions: list[int]) -> list[dict[str, Any]]:
+def _overridden(run: Run, due: dict[int, str]) -> int | None:
+    if not (asked := run.field("overridden_term")):
+        return None
+    for edition_id, term in due.items():
+        if fold(term) == fold(asked):
+            return edition_id
+    raise InputError(
+        f"There is nothing to override: no term named {asked} is due for release or restatement."
+    )
+
+
+def _record_override(run: Run, term: str, reasons: list[str]) -> None:
+    run.db.execute(
+        "update ledger.run_terms set is_overridden = %s where run_id = %s and term = %s and state = 'due'",
+        [bool(reasons), run.run_id, term],
+    )
+    run.notify(
+        f"{run.field('overridden_by')} overrode the gate for {term}. {' '.join(reasons)}"
+        if reasons
+        else f"{term} passed the gate, and needed no override."
+    )
+
+
+def _judge(run: Run, editions: list[int], overridden: int | None) -> list[dict[str, Any]]:
     # Imported here, since a run with nothing due should not pay the seconds that it takes.
     from termscore.validation.batches import Batches
     from termscore.validation.suites import Judge, read_suites
@@ -61,7 +90,7 @@ def _judge(run: Run, editions: list[int]) -> list[dict[str, Any]]:
         blocked: set[int] = set()
         while True:
             results = of_rows + results_of(("terms", "items"), blocked)
-            found = set(_blocks(results))
+            found = {edition_id for edition_id in _blocks(results) if edition_id != overridden}
             if found == blocked or (found ^ blocked) == {editions[-1]}:
                 return results
             blocked = found

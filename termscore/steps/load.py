@@ -14,6 +14,7 @@ from termscore.ledger.hashing import digest
 from termscore.ledger.manifest import write_manifest
 from termscore.ledger.ownership import claim_workspace
 from termscore.ledger.runs import Run
+from termscore.operations.named_term import stop_at_named_term
 
 
 def load(run: Run) -> None:
@@ -35,6 +36,7 @@ def load(run: Run) -> None:
         [today, Jsonb(settings.model_dump(mode="json")), run.run_id],
     )
     write_manifest(run, load_id, settings, today)
+    stop_at_named_term(run)
 
 
 def _refresh_statistics(run: Run) -> None:

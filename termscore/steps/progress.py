@@ -3,9 +3,12 @@
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
+import psycopg
 from rich.console import Console
 
+from termscore.errors import PassingError
 from termscore.steps import STEPS
 from termscore.warehouse.connection import connect
 
@@ -14,6 +17,14 @@ POLL_SECONDS = 0.1
 
 def follow(after_run_id: int, is_over: Callable[[], bool]) -> None:
     """Follow the first run after that one, until `is_over`."""
+    # If the database goes, the step that meets the fault reports it.
+    with suppress(psycopg.OperationalError, PassingError):
+        _show(after_run_id, is_over)
+    while not is_over():
+        time.sleep(POLL_SECONDS)
+
+
+def _show(after_run_id: int, is_over: Callable[[], bool]) -> None:
     console, shown = Console(file=sys.stderr, highlight=False), set()
     with connect() as db, console.status("Starting") as status:
         while True:
@@ -21,7 +32,8 @@ def follow(after_run_id: int, is_over: Callable[[], bool]) -> None:
             steps = db.execute(
                 """
                 select step, status, extract(epoch from finished_at - started_at) as seconds from ledger.steps
-                where run_id = (select min(run_id) from ledger.runs where run_id > %s) order by finished_at
+                where run_id = (select min(run_id) from ledger.runs where run_id > %s and kind <> 'scratch')
+                order by finished_at
                 """,
                 [after_run_id],
             ).fetchall()

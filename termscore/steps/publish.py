@@ -1,7 +1,8 @@
 """The publish step: one transaction makes all of the run's drafted records current."""
 
-from termscore.ledger.releases import append_event, publish_drafts
+from termscore.ledger.releases import append_event, follow_records, publish_drafts
 from termscore.ledger.runs import Run
+from termscore.operations.approval import require_approval
 
 KINDS = ("record", "interim")
 
@@ -10,7 +11,9 @@ def publish_record(run: Run) -> None:
     db = run.db
     with db.transaction():
         run.hold_lease()
+        require_approval(run)
         drafts = publish_drafts(db, run.run_id, KINDS, run.field("reason"))
+        follow_records(db, run.run_id)
         db.execute(
             """
             update ledger.run_terms

@@ -11,17 +11,17 @@ from termscore.ledger.releases import discard_drafts, start_draft
 from termscore.ledger.runs import Run
 from termscore.scoring.drafts import write_draft
 from termscore.scoring.dynamics import HISTORY_COLUMNS
-from termscore.scoring.inputs import read_edition
+from termscore.scoring.inputs import published_history, read_edition
 from termscore.scoring.record import Tables, interim_tables, record_tables
 from termscore.steps.build import SCHEMA
 from termscore.steps.publish import KINDS
 from termscore.warehouse.connection import connect
-from termscore.warehouse.frames import Reader, reader
+from termscore.warehouse.frames import reader
 
 WRITERS = 2
 
 
-def score(run: Run, schema: str = SCHEMA) -> None:
+def score(run: Run) -> None:
     with run.db.transaction():
         discard_drafts(run.db, KINDS)
     terms = run.terms("due") + _changed_interims(run)
@@ -30,9 +30,9 @@ def score(run: Run, schema: str = SCHEMA) -> None:
     writing: deque[Future[None]] = deque()
     # Postgres writes and hashes one term while the next is being scored.
     with reader() as read, ThreadPoolExecutor(WRITERS) as pool:
-        history = _published_history(read, run.run_id)
+        history = published_history(read, run.run_id)
         for term in terms:
-            edition = read_edition(read, schema, term.edition_id, term.delivery_id)
+            edition = read_edition(read, SCHEMA, term.edition_id, term.delivery_id)
             policy = Policy.model_validate(term.policy)
             if term.state == "due":
                 earlier = history.filter(pl.col("term_index") < term.term_index).sort("term_index")
@@ -46,22 +46,22 @@ def score(run: Run, schema: str = SCHEMA) -> None:
                 tables = interim_tables(edition, policy, term.state == "open")
                 kind, details = "interim", {"state": term.state}
             release_id = start_draft(run.db, run.run_id, term.term, kind, term.edition_id, details)
-            writing.append(pool.submit(_write, release_id, term.edition_id, schema, tables))
+            writing.append(pool.submit(_write, release_id, term.edition_id, tables))
             if len(writing) > 2 * WRITERS:
                 writing.popleft().result()
         for job in writing:
             job.result()
 
 
-def _write(release_id: int, edition_id: int, schema: str, tables: Tables) -> None:
+def _write(release_id: int, edition_id: int, tables: Tables) -> None:
     with connect() as db:
-        write_draft(db, release_id, edition_id, schema, tables)
+        write_draft(db, release_id, edition_id, SCHEMA, tables)
 
 
 def _changed_interims(run: Run) -> list[Any]:
     """Terms not yet due that have something to show, unless it is shown already."""
-    current = "select term, edition_id, details ->> 'state' as state from ledger.current_releases where kind = 'interim'"
-    shown = {row.term: (row.edition_id, row.state) for row in run.db.execute(current)}
+    current = run.db.execute("select * from ledger.current_releases where kind = 'interim'")
+    shown = {row.term: (row.edition_id, row.details["state"]) for row in current}
     answered = {
         row[0] for row in run.db.execute("select delivery_id from ledger.deliveries where count_answers > 0")
     }
@@ -71,19 +71,3 @@ def _changed_interims(run: Run) -> list[Any]:
         if (term.term in shown or term.delivery_id in answered)
         and shown.get(term.term) != (term.edition_id, term.state)
     ]
-
-
-def _published_history(read: Reader, run_id: int) -> pl.DataFrame:
-    return read(
-        f"""
-        select {", ".join(HISTORY_COLUMNS)}, term_index
-        from ledger.run_terms
-        inner join ledger.releases on run_terms.edition_id = releases.edition_id
-        inner join release.teacher_scores using (release_id)
-        where run_terms.run_id = {{run_id}} and state = 'published' and release_id in (
-            select max(release_id) from ledger.events inner join ledger.releases using (release_id)
-            where events.kind = 'record' group by edition_id
-        )
-        """,
-        run_id=run_id,
-    )

@@ -6,9 +6,10 @@ from functools import cache
 from typing import Any
 
 import psycopg
+from psycopg import sql
 from psycopg.rows import namedtuple_row
 
-from termscore.errors import TermscoreError
+from termscore.errors import PassingError, TermscoreError
 from termscore.warehouse import server
 from termscore.warehouse.migrate import migrate
 
@@ -36,6 +37,16 @@ def scalar(db: Connection, query: Any, parameters: Any = None) -> Any:
     return row[0] if row else None
 
 
+def insert(db: Connection, table: str, fields: dict[str, Any]) -> Any:
+    """Add one row, and return it as stored."""
+    statement = sql.SQL("insert into {} ({}) values ({}) returning *").format(
+        sql.Identifier(*table.split(".")),
+        sql.SQL(", ").join(map(sql.Identifier, fields)),
+        sql.SQL(", ").join(map(sql.Placeholder, fields)),
+    )
+    return db.execute(statement, fields).fetchone()
+
+
 @cache
 def _migrated(url: str) -> str:
     with _open(url) as db:
@@ -50,6 +61,6 @@ def _open(url: str) -> Connection:
         # libpq's message quotes the URL, password and all.
         raise TermscoreError("TERMSCORE_DATABASE_URL is not a postgresql:// URL.") from None
     except psycopg.OperationalError as error:
-        raise TermscoreError(f"The database cannot be reached: {error}") from error
+        raise PassingError(f"The database cannot be reached: {error}") from error
     db.execute(SESSION_SETTINGS)
     return db

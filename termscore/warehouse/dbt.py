@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 import sys
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from typing import Any
 from psycopg import pq
 
 from termscore.ledger.hashing import digest
+from termscore.tether import run_tethered
 from termscore.warehouse.connection import Connection
 from termscore.workspace import private_folder, resource
 
@@ -29,7 +29,7 @@ def run_dbt(db: Connection, run_id: int, schema: str, *arguments: str) -> list[d
     results_file = scratch / "run_results.json"
     results_file.unlink(missing_ok=True)
     project = str(resource("dbt_project"))
-    done = subprocess.run(
+    done = run_tethered(
         [sys.executable, "-P", "-c", "from dbt.cli.main import cli; cli()", *arguments, "--quiet"],
         env={
             **{name: value for name, value in os.environ.items() if not name.startswith("DBT_")},
@@ -44,8 +44,6 @@ def run_dbt(db: Connection, run_id: int, schema: str, *arguments: str) -> list[d
             "DO_NOT_TRACK": "1",
         },
         cwd=scratch.parent,
-        capture_output=True,
-        text=True,
     )
     if not results_file.exists():
         raise RuntimeError(f"dbt did not run: {' '.join((done.stdout + done.stderr).split())[-1500:]}")
@@ -54,6 +52,12 @@ def run_dbt(db: Connection, run_id: int, schema: str, *arguments: str) -> list[d
         {**result, "description": nodes.get(result["unique_id"], {}).get("description")}
         for result in _read(results_file)["results"]
     ]
+
+
+def raise_on_failure(results: list[dict[str, Any]]) -> None:
+    for result in results:
+        if result["status"] in ("error", "fail"):
+            raise RuntimeError(f"dbt: {result['unique_id']}: {' '.join(result['message'].split())}")
 
 
 def _read(path: Path) -> Any:

@@ -7,6 +7,7 @@ from typing import Any
 import psycopg
 
 from termscore.errors import TermscoreError
+from termscore.warehouse.dictionary import describe
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 
@@ -35,6 +36,7 @@ def migrate(db: psycopg.Connection[Any]) -> None:
         for version in sorted(scripts.keys() - applied):
             db.execute(scripts[version].read_bytes())
             db.execute("insert into ledger.migrations (version) values (%s)", [version])
+        describe(db)
 
 
 def schemas() -> list[str]:

@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from termscore.errors import TermscoreError
 from termscore.warehouse.programs import program
-from termscore.workspace import home, private_folder
+from termscore.workspace import home, private_folder, whole_file
 
 LOOPBACK = "127.0.0.1"
 PID_FILE = "cluster/data/postmaster.pid"
@@ -57,7 +57,8 @@ def start() -> str:
         if not _is_running(folder):
             # The port is kept between starts, so that a BI tool's saved connection stays good.
             port = free_port(int(port_file.read_text()) if port_file.exists() else 0)
-            _keep_port(port_file, port)
+            with whole_file(port_file) as file:
+                file.write(b"%d" % port)
             _launch(folder, port)
         password = (folder / "password").read_text()
         return f"postgresql://{OWNER}:{password}@{LOOPBACK}:{port_file.read_text()}/{DATABASE}"
@@ -87,13 +88,6 @@ def _recorded_command(folder: Path) -> list[str]:
         return psutil.Process(int((folder / PID_FILE).read_text().partition("\n")[0])).cmdline()
     except (FileNotFoundError, ValueError, psutil.Error):
         return []
-
-
-def _keep_port(file: Path, port: int) -> None:
-    """Moved into place, so that a full disk cannot leave the file empty."""
-    unfinished = file.with_suffix(".new")
-    unfinished.write_text(str(port))
-    unfinished.replace(file)
 
 
 def _mark(folder: Path) -> str:
@@ -188,6 +182,5 @@ def _call(folder: Path, name: str, *arguments: str, stdin: str = "") -> None:
         os.close(handle)
     if done.returncode:
         free = shutil.disk_usage(folder).free // 2**20
-        raise TermscoreError(
-            f"{name} failed: {done.stderr.strip()}\nSee {folder / 'cluster' / 'server.log'} ({free:,} MB are free there)."
-        )
+        log = folder / "cluster" / "server.log"
+        raise TermscoreError(f"{name} failed: {done.stderr.strip()}\nSee {log} ({free:,} MB are free there).")

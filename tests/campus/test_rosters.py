@@ -174,7 +174,8 @@ def test_not_applicable_is_kept_apart_and_zero_is_an_answer(checked):
 def test_each_term_gets_its_own_version_of_an_item(checked):
     campus = checked(
         {
-            "items.csv": "item,dimension,low,high,from_term,to_term\nclear,TE,1,5,,2020-spring\nclear,TE,1,7,2020-fall,",
+            "items.csv": "item,dimension,low,high,from_term,to_term\n"
+            "clear,TE,1,5,,2020-spring\nclear,TE,1,7,2020-fall,",
             "sections/more.csv": "term,section,teacher,course,department\n2020-fall,S1,T1,C1,D1",
         }
     )

@@ -62,7 +62,8 @@ def visible_counts(university, new_workspace):
         db.execute("update ledger.run_terms set needs_build = term_index = 0")
         place = db.execute(
             """
-            select ctid::text as address, class_no, item_no from raw.counts join ledger.manifest using (delivery_id)
+            select counts.ctid::text as address, class_no, item_no
+            from raw.counts join ledger.manifest using (delivery_id)
             where needs_build and rater = 'student' and stage = 'final' and cardinality(counts) = 5 limit 1
             """
         ).fetchone()

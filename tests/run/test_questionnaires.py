@@ -27,14 +27,14 @@ FORMS = """
 """
 COUNTS = """
     term,section,teacher,rater,item,n1,n2,n3,n4,n5,n6,n7
-    2020-spring,S2,=T2,student,clear,2,0,0,9,10
-    2020-spring,S3,T3,student,clear,0,0,0,0,5
-    2020-spring,S3,T4,student,clear,0,5,0,0,0
-    2020-spring,S3-b,T3,student,dull,1,1,1,1,1
-    2020-spring,S4,T5,student,clear,0,0,0,3,3
-    2020-spring,S5,T5,student,clear,5,0,0,0,5
+    2020-spring,S2,=T2,student,clear,2,0,0,9,10,,
+    2020-spring,S3,T3,student,clear,0,0,0,0,5,,
+    2020-spring,S3,T4,student,clear,0,5,0,0,0,,
+    2020-spring,S3-b,T3,student,dull,1,1,1,1,1,,
+    2020-spring,S4,T5,student,clear,0,0,0,3,3,,
+    2020-spring,S5,T5,student,clear,5,0,0,0,5,,
     2020-fall,S1,T1,student,clear,0,0,0,0,0,0,5
-    2020-fall,S1,T1,student,dull,5,0,0,0,0
+    2020-fall,S1,T1,student,dull,5,0,0,0,0,,
 """
 SECTIONS = """
     term,section,teacher,course,department,enrolled,role,same_as

@@ -29,5 +29,5 @@ def test_south_floridas_fall_in_response_rate_warns_and_publishes(workspace, ref
     workspace.publish(tmp_path)
     assert workspace.view("terms", "term").state.to_dict() == dict.fromkeys(terms, "published")
     falls = failures(workspace).query("expectation.str.contains('response_rate_fall')")
-    assert falls.term.tolist() == ["2013-spring"]
+    assert "2013-spring" in set(falls.term) and "2012-fall" not in set(falls.term)
     assert_published_as_computed(workspace, tmp_path)

@@ -157,7 +157,8 @@ def test_a_better_answer_never_lowers_a_score(answers, data):
 def test_the_policy_is_applied_and_stored_with_the_release(workspace, tmp_path):
     files = {
         "items.csv": "item,dimension,low,high\nclear,TE,1,5\nready,CR,1,5",
-        "campus.yml": "min_responses: 2\ngrade_cuts: [4.2, 3, 2, 1.2]\nweights:\n  judges:\n  - comparisons: [[CR, TE, 1/4]]",
+        "campus.yml": "min_responses: 2\ngrade_cuts: [4.2, 3, 2, 1.2]\n"
+        "weights:\n  judges:\n  - comparisons: [[CR, TE, 1/4]]",
         "counts/a.csv": counts(
             "2020-spring,S1,T1,student,clear,0,0,0,0,2", "2020-spring,S1,T1,student,ready,2,0,0,0,0"
         ),

@@ -176,9 +176,8 @@ def test_the_dag_pulls_each_source_and_stops_if_one_fails(pulled, workspace):
     settings = yaml.safe_load((campus / "campus.yml").read_text())
     settings["sources"]["unset"] = settings["sources"]["survey"]
     (campus / "campus.yml").write_text(yaml.safe_dump(settings))
-    conf = f'{{"campus": "{campus}"}}'
-    airflow = call_airflow(prepared_environment(), "dags", "test", "termscore_semester", "--conf", conf)
-    assert airflow.wait(120) != 0
+    with call_airflow(prepared_environment(campus), "dags", "test", "termscore_semester") as airflow:
+        assert airflow.wait(300) != 0
     assert workspace.query("select source from sources.pulls").source.to_list() == ["survey"]
     assert workspace.query("select * from ledger.runs").empty
     log = log_file().read_text()

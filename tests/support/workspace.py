@@ -10,7 +10,7 @@ from unittest import mock
 import pandas as pd
 import psycopg
 
-from termscore.ledger.runs import begin_run
+from termscore.ledger.runs import Request, begin_run
 from termscore.steps import STEPS
 from termscore.steps.execute import execute
 from termscore.warehouse.connection import connect
@@ -38,10 +38,10 @@ class Workspace:
         with mock.patch.dict(os.environ, self.variables):
             yield
 
-    def publish(self, campus, restate=None, reason=None, steps=RECORD_STEPS):
+    def publish(self, campus, restate=None, reason=None, steps=RECORD_STEPS, **request):
         """The steps up to the record, in this process: seconds quicker than `call("run", ...)`."""
         with self.active(), connect() as db:
-            run_id = begin_run(db, campus, restate=restate, reason=reason).run_id
+            run_id = begin_run(db, campus, Request(restated_term=restate, reason=reason, **request)).run_id
             for step in steps:
                 execute(step, run_id)
         return run_id

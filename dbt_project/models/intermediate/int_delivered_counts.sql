@@ -66,16 +66,17 @@ select
     delivered.not_applicable,
     delivered.counts
 from delivered
-where not exists (
-    select 1
-    from held
-    where
-        delivered.rater = 'student'
-        and delivered.edition_id = held.edition_id
-        and delivered.class_no = held.class_no
-        and delivered.item_no = held.item_no
-        and delivered.stage = held.stage
-)
+where
+    not exists (
+        select 1
+        from held
+        where
+            delivered.rater = 'student'
+            and delivered.edition_id = held.edition_id
+            and delivered.class_no = held.class_no
+            and delivered.item_no = held.item_no
+            and delivered.stage = held.stage
+    )
 union all
 select
     edition_id,

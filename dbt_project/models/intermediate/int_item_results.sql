@@ -67,9 +67,9 @@ summaries as (
             (min(score) filter (where 2 * up_to >= answers) + min(score) filter (where 2 * up_to > answers)) / 2
         ) as interpolated_median,
         min(step) * sum(up_to * (answers - up_to)) / answers / answers as dispersion,
-        {% for grade in range(1, 6) -%}
-            coalesce(sum(n) filter (where grade = {{ grade }}), 0)::integer as n{{ grade }}{{ ',' if not loop.last }}
-        {% endfor %}
+    {% for grade in range(1, 6) -%}
+        coalesce(sum(n) filter (where grade = {{ grade }}), 0)::integer as n{{ grade }}{{ ',' if not loop.last }}
+    {% endfor %}
     from accumulated
     group by distribution_no, answers, span
 ),

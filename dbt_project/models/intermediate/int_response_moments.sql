@@ -31,7 +31,10 @@ visible_items as (
         results.stage = 'final'
         and not results.is_hidden
         and results.dimension <> 'context'
-        and (results.edition_id, results.class_no) not in (select held.edition_id, held.class_no from held)
+        and (results.edition_id, results.class_no) not in (select
+            held.edition_id,
+            held.class_no
+        from held)
 ),
 
 asked as (
@@ -82,7 +85,7 @@ forms as (
             and responses.rater = fully_visible.rater
     where
         fully_visible.count_items = cardinality(questionnaires.item_nos)
-        and not questionnaires.item_nos::integer []
+        and not questionnaires.item_nos::integer[]
         && (array_positions(responses.options, null) || array_positions(responses.options, 0::smallint))
 ),
 

@@ -8,6 +8,10 @@ delivered as (
     select * from {{ ref('int_delivered_counts') }}
 ),
 
+excluded as (
+    select * from {{ ref('stg_excluded_classes') }}
+),
+
 totalled as (
     select
         delivered.*,
@@ -16,13 +20,17 @@ totalled as (
     from delivered
     inner join editions on delivered.edition_id = editions.edition_id
     -- Keeps the planner from adding the counts up again at each use.
-    offset 0
+    offset 0  -- noqa: AM09
 ),
 
 judged as (
     select
         *,
-        rater = 'student' and answers < min_responses as is_hidden
+        (rater = 'student' and answers < min_responses)
+        or (edition_id, class_no) in (select
+            excluded.edition_id,
+            excluded.class_no
+        from excluded) as is_hidden
     from totalled
 )
 

@@ -7,7 +7,7 @@ models:
   - name: int_visible_counts
     description: >
       The one place where small groups are hidden. A student item with fewer than min_responses answers keeps its
-      row and its number of answers, and loses the answers themselves.
+      row and its number of answers, and loses the answers themselves. So does every item of an excluded class.
 
   - name: int_item_results
     description: >

@@ -11,3 +11,4 @@ sources:
       - name: counts
       - name: responses
       - name: held_counts
+      - name: excluded_classes

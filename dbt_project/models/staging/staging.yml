@@ -15,3 +15,5 @@ models:
     description: Feedback delivered as responses, a row for each rater. Not yet hidden.
   - name: stg_held_counts
     description: Student counts that stand in for a newer delivery's, because the change would reveal a few students.
+  - name: stg_excluded_classes
+    description: The classes whose appeal was upheld, a row for each edition and class.

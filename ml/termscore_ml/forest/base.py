@@ -57,7 +57,7 @@ class SimilarSamples(BaseEstimator):
         tags.input_tags.allow_nan = True
         return tags
 
-    def _fit(self, table: Floats, outcome: Floats) -> Self:
+    def _fit(self, table: Floats, outcome: np.ndarray) -> Self:
         stride = len(table) // WEIGHING_ROWS + 1
         self.medians_ = np.ma.median(np.ma.masked_invalid(table[::stride]), axis=0).filled(0)
         table = self._filled(table)

@@ -35,41 +35,34 @@ class Batch(NamedTuple):
     def residual(self) -> Tensor:
         return (self.levels[:, 0] - self.baseline) / self.unit
 
+    def take(self, rows: Tensor | slice) -> "Batch":
+        return Batch(*(field[rows] if field.ndim else field for field in self))
 
-class Tensors:
-    def __init__(
-        self, examples: Examples, features: Scaler, steps: Scaler, unit: float, device: torch.device
-    ) -> None:
-        def placed(values: np.ndarray | float) -> Tensor:
-            return torch.as_tensor(np.asarray(values, np.float32), device=device)
-
-        history = examples.history
-        # Padding is -1 in a window, and so points at this last, empty step.
-        table = np.vstack([history.steps, np.full(len(history.names), np.nan, np.float32)])
-        self.steps = placed(steps.apply(table, history.names))
-        self.past_levels = placed(table[:, : len(LEVELS)])
-        self.window = torch.as_tensor(history.window, device=device)
-        self.mask = placed(history.window >= 0)
-        self.age = placed(history.age)
-        relative = np.log1p(history.age), np.cos(2 * np.pi * history.age), history.has_course
-        self.relative = placed(np.stack(relative, axis=-1)) * self.mask[..., None]
-        self.features = placed(features.apply(examples.features, examples.names))
-        self.baseline, self.unit = placed(examples.baseline), placed(unit)
-        self.levels, self.answers = placed(examples.levels), placed(examples.answers)
-
-    def __len__(self) -> int:
-        return len(self.baseline)
-
-    def __getitem__(self, rows: Tensor | slice) -> Batch:
-        window = self.window[rows]
+    def joined(self, other: "Batch") -> "Batch":
         return Batch(
-            self.features[rows],
-            torch.cat([self.steps[window], self.relative[rows]], dim=-1),
-            self.mask[rows],
-            self.past_levels[window],
-            self.age[rows],
-            self.baseline[rows],
-            self.unit,
-            self.levels[rows],
-            self.answers[rows],
+            *(torch.cat(pair) if pair[0].ndim else pair[0] for pair in zip(self, other, strict=True))
         )
+
+
+def as_batch(examples: Examples, features: Scaler, steps: Scaler, unit: float, device: torch.device) -> Batch:
+    def placed(values: np.ndarray | float) -> Tensor:
+        return torch.as_tensor(np.asarray(values, np.float32), device=device)
+
+    history = examples.history
+    # Padding is -1 in a window, and so points at this last, empty step.
+    table = np.vstack([history.steps, np.full(len(history.names), np.nan, np.float32)])
+    window, mask = torch.tensor(history.window, device=device), placed(history.window >= 0)
+    relative = np.stack([np.log1p(history.age), np.cos(2 * np.pi * history.age), history.has_course], axis=-1)
+    return Batch(
+        placed(features.apply(examples.features, examples.names)),
+        torch.cat(
+            [placed(steps.apply(table, history.names))[window], placed(relative) * mask[..., None]], dim=-1
+        ),
+        mask,
+        placed(table[:, : len(LEVELS)])[window],
+        placed(history.age.copy()),
+        placed(examples.baseline),
+        placed(unit),
+        placed(examples.levels),
+        placed(examples.answers),
+    )

@@ -12,8 +12,9 @@ import torch
 from termscore_ml.examples import Examples
 from termscore_ml.features.sequences import LEVELS
 from termscore_ml.methods.arrays import Floats
-from termscore_ml.network.batch import RELATIVE_COLUMNS, Shape, Tensors
+from termscore_ml.network.batch import RELATIVE_COLUMNS, Batch, Shape, as_batch
 from termscore_ml.network.recipes import RECIPES, Recipe
+from termscore_ml.network.synthesis import Augmenter, synthesised
 from termscore_ml.network.training import train
 from termscore_ml.scaling import Scaler
 from termscore_ml.settings import ModelSettings
@@ -28,8 +29,10 @@ def resolve_device(name: str) -> torch.device:
 
 
 class NetworkModel:
-    def __init__(self, settings: ModelSettings, recipe: Recipe | None = None) -> None:
-        self.settings = settings
+    def __init__(
+        self, settings: ModelSettings, recipe: Recipe | None = None, augment: Augmenter = synthesised
+    ) -> None:
+        self.settings, self.augment = settings, augment
         self.recipe = recipe or RECIPES[settings.network]
         self.device = resolve_device(settings.device)
 
@@ -58,10 +61,12 @@ class NetworkModel:
 
     def outputs(self, examples: Examples) -> dict[str, Floats]:
         """All that the network's parts have to say of each class."""
-        data = self.tensors(examples)
-        starts = range(0, max(len(data), 1), PREDICTION_ROWS)
+        data = self.batch(examples)
+        starts = range(0, max(len(examples), 1), PREDICTION_ROWS)
         with torch.inference_mode():
-            pieces = [self.network.eval()(data[start : start + PREDICTION_ROWS]) for start in starts]
+            pieces = [
+                self.network.eval()(data.take(slice(start, start + PREDICTION_ROWS))) for start in starts
+            ]
         return {name: torch.cat([piece[name] for piece in pieces]).cpu().numpy() for name in pieces[0]}
 
     def save(self) -> bytes:
@@ -83,11 +88,12 @@ class NetworkModel:
             self._build()
         self.network.load_state_dict(tensors)
 
-    def tensors(self, examples: Examples) -> Tensors:
-        return Tensors(examples, self.features, self.steps, self.unit, self.device)
+    def batch(self, examples: Examples) -> Batch:
+        return as_batch(examples, self.features, self.steps, self.unit, self.device)
 
-    def _training_data(self, examples: Examples) -> Tensors:
-        return self.tensors(examples)
+    def _training_data(self, examples: Examples) -> Batch:
+        real, more = self.batch(examples), round(self.settings.synthetic_share * len(examples))
+        return real.joined(self.augment(real, more)) if more else real
 
     def _build(self) -> None:
         shape = Shape(len(self.features.names), len(self.steps.names) + RELATIVE_COLUMNS)

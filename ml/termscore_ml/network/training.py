@@ -9,7 +9,7 @@ import pytorch_lightning as lightning
 import torch
 from torch import Tensor
 
-from termscore_ml.network.batch import Batch, Tensors
+from termscore_ml.network.batch import Batch
 from termscore_ml.network.composite import Network
 
 logging.getLogger("pytorch_lightning").setLevel(logging.WARNING)
@@ -34,13 +34,12 @@ class Shuffled:
 
 
 class NetworkTraining(lightning.LightningModule):
-    def __init__(self, network: Network, data: Tensors, rate: float, steps: int) -> None:
+    def __init__(self, network: Network, data: Batch, rate: float, steps: int) -> None:
         super().__init__()
         self.network, self.data, self.rate, self.steps = network, data, rate, steps
 
     def training_step(self, rows: Tensor) -> Tensor:
-        batch: Batch = self.data[rows]
-        return self.network.loss(batch)
+        return self.network.loss(self.data.take(rows))
 
     def configure_optimizers(self) -> Any:
         learning = [weights for weights in self.network.parameters() if weights.requires_grad]
@@ -66,6 +65,6 @@ def run(module: lightning.LightningModule, batches: Shuffled, device: torch.devi
     module.to(device)
 
 
-def train(network: Network, data: Tensors, epochs: int, rate: float) -> None:
-    batches = Shuffled(len(data), epochs)
+def train(network: Network, data: Batch, epochs: int, rate: float) -> None:
+    batches = Shuffled(len(data.baseline), epochs)
     run(NetworkTraining(network.train(), data, rate, len(batches)), batches, data.baseline.device)

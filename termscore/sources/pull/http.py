@@ -9,7 +9,7 @@ import requests
 import urllib3
 
 from termscore.campus import limits
-from termscore.errors import TermscoreError
+from termscore.errors import PassingError, TermscoreError
 from termscore.sources.settings import Api
 
 PASSING_FAULTS = {408, 429, 500, 502, 503, 504}
@@ -22,6 +22,10 @@ class PullError(TermscoreError):
     def __init__(self, message: str, status: int | None = None) -> None:
         super().__init__(message)
         self.status = status
+
+
+class Unreachable(PullError, PassingError):
+    """The server did not answer, or not in time."""
 
 
 class Session(requests.Session):
@@ -62,7 +66,7 @@ class Session(requests.Session):
                 delay = max(delay, _retry_after(reply))
             if attempt < self.api.retries:
                 self.wait(delay)
-        raise PullError(f"{where}: {fault}, after {self.api.retries + 1} tries")
+        raise Unreachable(f"{where}: {fault}, after {self.api.retries + 1} tries")
 
     def _read_body(self, reply: requests.Response, where: str) -> None:
         body = bytearray()
@@ -76,7 +80,7 @@ class Session(requests.Session):
 
     def wait(self, seconds: float) -> None:
         if time.monotonic() + seconds > self.deadline:
-            raise PullError(f"not finished within the deadline of {self.api.deadline_seconds:g} seconds")
+            raise Unreachable(f"not finished within the deadline of {self.api.deadline_seconds:g} seconds")
         time.sleep(seconds)
 
     def polls(self) -> Iterator[None]:

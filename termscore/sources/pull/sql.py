@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterator
 from decimal import Decimal
+from itertools import count
 
 import sqlalchemy
 from sqlalchemy.exc import DBAPIError, SQLAlchemyError
 
 from termscore.campus import limits
 from termscore.sources.export import Export
-from termscore.sources.pull.http import PullError, Session
+from termscore.sources.pull.http import PullError, Session, Unreachable
 from termscore.sources.settings import Api
 
 
@@ -58,15 +59,18 @@ def _engine(secret: str, api: Api) -> sqlalchemy.Engine:
 
 def _connect(engine: sqlalchemy.Engine, api: Api) -> sqlalchemy.Connection:
     clock = Session(api)
-    for attempt in range(api.retries):
+    for attempt in count():
         try:
             return engine.connect()
         except DBAPIError as error:
             # Trying a wrong password again can lock the account.
             if any(word in str(error).lower() for word in ("password", "login", "denied")):
                 raise
+            fault = _describe(error)
+        if attempt == api.retries:
+            break
         clock.wait(api.wait_seconds * 2**attempt)
-    return engine.connect()
+    raise Unreachable(f"the query failed: {fault}")
 
 
 def _describe(error: DBAPIError) -> str:

@@ -15,7 +15,10 @@ create table ledger.runs (
     code_version text not null,
     settings jsonb,
     restated_term text,
-    reason text
+    overridden_term text,
+    overridden_by text,
+    reason text,
+    is_reported boolean not null default false
 );
 
 create table ledger.steps (
@@ -90,7 +93,7 @@ create table ledger.loaded_terms (
     primary key (load_id, term)
 );
 
--- An edition is all that decides a term's results: a delivery, a policy, and the items held back.
+-- An edition is all that decides a term's results: a delivery, a policy, and what is held back or excluded.
 create table ledger.editions (
     edition_id integer generated always as identity primary key,
     term text not null,
@@ -113,6 +116,7 @@ create table ledger.run_terms (
     is_pending boolean not null default false,
     needs_build boolean not null default true,
     blocked_because text,
+    is_overridden boolean not null default false,
     primary key (run_id, edition_id)
 );
 
@@ -232,8 +236,33 @@ create table raw.held_counts (
     primary key (edition_id, class_no, item_no, stage)
 );
 
+-- Classes whose appeal was upheld. They keep their row, and their answers feed nothing.
+create table raw.excluded_classes (
+    edition_id integer not null references ledger.editions,
+    class_no integer not null,
+    primary key (edition_id, class_no)
+);
+
+create table ledger.appeals (
+    appeal_id integer generated always as identity primary key,
+    term text not null,
+    section text collate "C" not null,
+    teacher text collate "C" not null,
+    release_id integer not null,
+    lodged_by text not null,
+    lodged_at timestamptz not null default now(),
+    grounds text not null,
+    status text not null default 'lodged' check (status in ('lodged', 'upheld', 'dismissed')),
+    decided_by text,
+    decided_at timestamptz,
+    finding text
+);
+create unique index on ledger.appeals (term, section, teacher) where status <> 'dismissed';
+
 -- Readers' generated passwords, which only the owner can read.
 create table ledger.logins (
     login text primary key,
-    password text not null
+    password text not null,
+    -- The one teacher or department whose rows this login may read.
+    scope text collate "C"
 );

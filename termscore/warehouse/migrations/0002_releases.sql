@@ -149,6 +149,7 @@ create table release.class_scores (
     department text collate "C" not null,
     also_listed_as text [],
     is_hidden boolean not null,
+    is_excluded boolean not null,
     like score_columns
 );
 create index on release.class_scores (release_id, teacher);
@@ -160,15 +161,18 @@ create table release.teacher_scores (
     department text collate "C" not null,
     count_classes integer not null,
     count_visible_classes integer not null,
+    count_excluded_classes integer not null,
     like score_columns
 );
 create index on release.teacher_scores (release_id, teacher);
+create index on release.teacher_scores (release_id, department);
 
 create table release.department_scores (
     release_id integer not null,
     department text collate "C" not null,
     count_classes integer not null,
     count_visible_classes integer not null,
+    count_excluded_classes integer not null,
     like score_columns
 );
 create index on release.department_scores (release_id, department);
@@ -458,13 +462,19 @@ select
     steady.steady_low,
     steady.steady_high,
     steady.steady_source,
+    classes.is_excluded,
+    appeals.status as appeal,
     shown.release_id as release
 from ledger.current_records as shown
 inner join release.class_scores as classes on shown.release_id = classes.release_id
 -- Matched on the edition, so that a restated record never shows the steady score of its old answers.
 left join ledger.current_releases as modelled on modelled.kind = 'steady' and shown.edition_id = modelled.edition_id
 left join release.steady
-    on modelled.release_id = steady.release_id and classes.teacher = steady.teacher and classes.section = steady.section;
+    on modelled.release_id = steady.release_id and classes.teacher = steady.teacher and classes.section = steady.section
+left join ledger.appeals
+    on
+        (shown.term, classes.section, classes.teacher) = (appeals.term, appeals.section, appeals.teacher)
+        and appeals.status <> 'dismissed';
 
 create view scores.class_listings as
 select
@@ -635,7 +645,8 @@ inner join ledger.events
     on events.event_id = (select min(first.event_id) from ledger.events as first where first.release_id = releases.release_id)
 inner join ledger.runs on releases.run_id = runs.run_id
 left join ledger.editions on releases.edition_id = editions.edition_id
-left join ledger.deliveries on editions.delivery_id = deliveries.delivery_id;
+left join ledger.deliveries on editions.delivery_id = deliveries.delivery_id
+where releases.kind <> 'report';
 
 create view scores.validation_results as
 select

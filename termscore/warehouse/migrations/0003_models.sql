@@ -21,6 +21,7 @@ create table ledger.models (
     weights bytea,
     -- Parquet: predictions for the held-out and the coming terms.
     predictions bytea,
+    predictions_sha256 text,
     unique (task, model, inputs_hash)
 );
 
@@ -50,6 +51,8 @@ create table release.forecasts (
     release_id integer not null,
     section text collate "C" not null,
     teacher text collate "C" not null,
+    course text collate "C" not null,
+    department text collate "C" not null,
     model text not null,
     predicted double precision not null,
     low double precision not null,
@@ -65,6 +68,8 @@ create table release.assessments (
     release_id integer not null,
     section text collate "C" not null,
     teacher text collate "C" not null,
+    course text collate "C" not null,
+    department text collate "C" not null,
     model text not null,
     predicted double precision not null,
     grade smallint not null,
@@ -80,6 +85,7 @@ create table release.model_flags (
     release_id integer not null,
     section text collate "C",
     teacher text collate "C" not null,
+    department text collate "C" not null,
     flag text not null,
     size double precision not null
 );
@@ -91,6 +97,8 @@ select
     shown.term,
     forecasts.section,
     forecasts.teacher,
+    forecasts.course,
+    forecasts.department,
     forecasts.model,
     forecasts.predicted,
     forecasts.low,
@@ -109,6 +117,8 @@ select
     shown.term,
     assessments.section,
     assessments.teacher,
+    assessments.course,
+    assessments.department,
     assessments.model,
     assessments.predicted,
     assessments.grade,
@@ -126,6 +136,7 @@ select
     shown.term,
     model_flags.section,
     model_flags.teacher,
+    model_flags.department,
     model_flags.flag,
     model_flags.size,
     shown.release_id as release

@@ -86,7 +86,7 @@ inner join release.comment_counts as counts on shown.release_id = counts.release
 inner join ledger.current_records as records on shown.term = records.term
 inner join release.class_scores as classes
     on records.release_id = classes.release_id and counts.teacher = classes.teacher and counts.section = classes.section
-where shown.kind = 'comments';
+where shown.kind = 'comments' and not classes.is_excluded;
 
 create view scores.classroom_feedback as
 select

@@ -1,0 +1,1 @@
+"""For auditors: each run's report, and rebuilding a record to compare it."""
