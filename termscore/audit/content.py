@@ -66,9 +66,10 @@ CHECKS = """
     group by suite, expectation, severity, meaning, advice
     order by bool_and(success), severity, suite, expectation
 """
+# Means are rounded, so that two reports on a blocked term do not give away the one answer between them.
 DRIFT = """
     select distinct on (term_index) term, state, response_rate, (
-        select json_object_agg(item, mean order by item) from build.int_item_norms as norms
+        select json_object_agg(item, round(mean::numeric, 2) order by item) from build.int_item_norms as norms
         where norms.edition_id = run_terms.edition_id and department is null and rater = 'student'
     ) as item_means
     from ledger.run_terms inner join build.audit_terms using (edition_id)

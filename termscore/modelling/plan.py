@@ -7,7 +7,7 @@ from typing import Any
 from termscore.errors import TermscoreError
 from termscore.ledger.hashing import digest
 from termscore.ledger.runs import Run
-from termscore.warehouse.connection import scalar
+from termscore.warehouse.connection import Connection, scalar
 from termscore_ml.schedule import TASKS, Task
 from termscore_ml.settings import ModelSettings
 
@@ -52,19 +52,31 @@ class Plan:
             self.run.field("code_version"),
         )
 
-    def imported_weights(self) -> bytes | None:
-        """The network named by `start_from`."""
-        name, network = self.settings.start_from, self.settings.network
+    def imported_weights(self, name: str | None = None) -> bytes | None:
+        """The network of that name, by default the one that `start_from` names."""
+        name, network = name or self.settings.start_from, self.settings.network
         if name is None:
             return None
         found = self.run.db.execute("select * from ledger.imported_models where name = %s", [name]).fetchone()
         if found is None:
-            raise TermscoreError(
-                f"models.start_from names '{name}', which `termscore import-model` has not added."
-            )
+            raise TermscoreError(f"`termscore import-model` has added no model named '{name}'.")
         if found.network != network:
             raise TermscoreError(f"'{name}' is a {found.network} network, but models.network is {network}.")
         return checked(found.weights, found.sha256)
+
+
+def latest_plan(db: Connection) -> Plan:
+    """Of the last run that built its features, which are the ones that the database holds."""
+    run_id = scalar(db, "select max(run_id) from ledger.steps where step = 'build' and status = 'succeeded'")
+    if (
+        not run_id
+        or not scalar(db, "select to_regclass('build.feature_te')")
+        or not Run(db, run_id).terms("published")
+    ):
+        raise TermscoreError(
+            "This workspace has no features of a published term. Run termscore run CAMPUS first."
+        )
+    return Plan.of(Run(db, run_id))
 
 
 def sha256(content: bytes) -> str:

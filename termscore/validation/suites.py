@@ -72,7 +72,7 @@ class Judge:
                 .group_by("edition_id")
                 .agg(
                     success=~is_failing.any(),
-                    observed=is_failing.sum() if suite.grain == "rows" else pl.col(column).max(),
+                    observed=is_failing.sum() if suite.grain == "rows" else pl.col(column).max().round(2),
                     subject=subject,
                 )
                 .rows_by_key("edition_id", named=True, unique=True)

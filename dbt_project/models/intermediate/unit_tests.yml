@@ -5,16 +5,21 @@ unit_tests:
       - input: ref('stg_editions_to_build')
         rows:
           - {edition_id: 1, min_responses: 5}
+      - input: ref('stg_excluded_classes')
+        rows:
+          - {edition_id: 1, class_no: 4}
       - input: ref('int_delivered_counts')
         rows:
           - {edition_id: 1, class_no: 1, item_no: 1, rater: student, stage: final, counts: "{0,0,0,2,2}"}
           - {edition_id: 1, class_no: 2, item_no: 1, rater: student, stage: final, counts: "{0,0,0,2,3}"}
           - {edition_id: 1, class_no: 3, item_no: 1, rater: peer, stage: final, counts: "{0,0,0,1,0}"}
+          - {edition_id: 1, class_no: 4, item_no: 1, rater: peer, stage: final, counts: "{0,0,0,9,0}"}
     expect:
       rows:
         - {class_no: 1, answers: 4, is_hidden: true, counts: null}
         - {class_no: 2, answers: 5, is_hidden: false, counts: "{0,0,0,2,3}"}
         - {class_no: 3, answers: 1, is_hidden: false, counts: "{0,0,0,1,0}"}
+        - {class_no: 4, answers: 9, is_hidden: true, counts: null}
 
   - name: any_scale_maps_to_one_to_five
     model: int_item_results
@@ -47,6 +52,8 @@ unit_tests:
         rows:
           - {edition_id: 1}
       - input: ref('int_item_results')
+        rows: []
+      - input: ref('stg_excluded_classes')
         rows: []
       - input: ref('stg_classes')
         rows:

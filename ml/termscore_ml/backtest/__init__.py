@@ -1,0 +1,1 @@
+"""The papers' experiments, repeated by rolling origin on one campus."""
