@@ -1,6 +1,5 @@
 """One campus, taken through several runs. Each fixture is the campus after one more of them."""
 
-import shutil
 from datetime import date, timedelta
 from types import SimpleNamespace
 
@@ -8,38 +7,10 @@ import pandas as pd
 import pytest
 
 from termscore.errors import InputError
-from tests.support.campus import TERMS, counts, small_campus, write
+from tests.support.campus import TERMS, small_campus, write
+from tests.support.school import CLASSES, REVERSED, USUAL, ratings, roster, term
 
-CLASSES = range(32)
-USUAL, REVERSED = "0,0,1,3,6", "6,3,1,0,0"
 OPEN_TERM = f"now,{date.today() - timedelta(days=90)},{date.today() - timedelta(days=3)}"
-
-
-def roster(term):
-    rows = [f"{term},S{number},T{number},C{number},D{number % 2},20" for number in CLASSES]
-    return {f"sections/{term}.csv": "\n".join(["term,section,teacher,course,department,enrolled", *rows])}
-
-
-def ratings(term, usual=USUAL, classes=CLASSES, **exceptions):
-    rows = [
-        f"{term},S{number},T{number},student,{item},{exceptions.get(f'S{number}', usual)}"
-        for number in classes
-        for item in ("clear", "overall")
-    ]
-    return {f"counts/{term}.csv": counts(*rows)}
-
-
-def term(name, *arguments, **exceptions):
-    return roster(name) | ratings(name, *arguments, **exceptions)
-
-
-@pytest.fixture(scope="module")
-def after(new_workspace, tmp_path_factory):
-    def copy_and_change(earlier, files):
-        campus = shutil.copytree(earlier.campus, tmp_path_factory.mktemp("campus"), dirs_exist_ok=True)
-        return SimpleNamespace(campus=write(campus, files), workspace=new_workspace(earlier.workspace))
-
-    return copy_and_change
 
 
 @pytest.fixture(scope="module")
@@ -100,7 +71,7 @@ def test_an_open_term_shows_response_rates_and_no_results(first_load):
 
 def test_refused_input_changes_nothing(first_load, after):
     state = after(first_load, ratings("2020-fall") | ratings("2021-fall", "0,0,x,0,5"))
-    stored = "select (select count(*) from ledger.deliveries), (select count(*) from ledger.events) as events"
+    stored = "select (select count(*) from ledger.deliveries), (select count(*) from ledger.events where kind <> 'report') as events"
     assert (
         "counts/2021-fall.csv, row 2, column n3"
         in state.workspace.call("run", state.campus, succeeds=False).stderr

@@ -36,7 +36,8 @@ def record(answers, **policy):
         )
     classes = pl.DataFrame({"class_no": sorted({key[0] for key in answers})}).with_columns(
         **dict.fromkeys(["section", "teacher"], pl.col("class_no").cast(pl.String)),
-        department=pl.lit("D"), enrolled=30, responses=9, response_rate=0.3, is_hidden=False, cs=3.0,
+        department=pl.lit("D"), enrolled=30, responses=9, response_rate=0.3, is_hidden=False, is_excluded=False,
+        cs=3.0,
     )  # fmt: skip
     items = pl.DataFrame({"dimension": list(INDICATORS), "indicator": list(INDICATORS.values())})
     moments = pl.DataFrame(schema={"rater": pl.String, "within_freedom": pl.Int32, "correlation": pl.Float64})

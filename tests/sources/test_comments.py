@@ -6,7 +6,7 @@ import pytest
 
 from termscore.comments import step
 from termscore.comments.analysis import is_installed
-from termscore.ledger.runs import Run, begin_run
+from termscore.ledger.runs import Request, Run, begin_run
 from termscore.steps.execute import execute
 from termscore.warehouse.connection import connect
 from tests.support.campus import small_campus, write
@@ -85,7 +85,7 @@ def test_counts_are_published_above_the_threshold_and_outlive_a_purge(first_run,
 def restate(workspace, campus):
     """Only comments change, so there is nothing to build."""
     with workspace.active(), connect() as db:
-        run_id = begin_run(db, campus, restate="2020-spring", reason="Late comments").run_id
+        run_id = begin_run(db, campus, Request(restated_term="2020-spring", reason="Late comments")).run_id
         execute("load", run_id)
     return read_comments(workspace, run_id)
 

@@ -9,7 +9,11 @@ import pytest
 
 from termscore.demo.simulator import simulate
 from termscore.warehouse import server
+from tests.support.campus import small_campus, write
+from tests.support.school import roster, term
 from tests.support.workspace import Workspace
+
+MARKUP = "<img src=x onerror=alert(1)>"
 
 
 @pytest.fixture(scope="session")
@@ -55,3 +59,29 @@ def university_copy(university, new_workspace, tmp_path):
     return SimpleNamespace(
         campus=campus, truth=university.truth, workspace=new_workspace(university.workspace)
     )
+
+
+@pytest.fixture(scope="session")
+def school(new_workspace, tmp_path_factory):
+    """Two published terms and an upcoming one, too small for the models. To change it, take `after`."""
+    files = {
+        "sections/all.csv": None,
+        "teachers.csv": f"teacher,name\nT0,=1+1\nT1,{MARKUP}",
+        **term("2020-spring", "0,0,2,4,4"),
+        **term("2020-fall"),
+        **roster("2099-fall"),
+    }
+    campus, workspace = small_campus(tmp_path_factory.mktemp("school"), files), new_workspace()
+    workspace.call("run", campus)
+    return SimpleNamespace(campus=campus, workspace=workspace)
+
+
+@pytest.fixture(scope="session")
+def after(new_workspace, tmp_path_factory):
+    """Copies a campus with its workspace, and changes some of its files."""
+
+    def copy_and_change(earlier, files):
+        campus = shutil.copytree(earlier.campus, tmp_path_factory.mktemp("campus"), dirs_exist_ok=True)
+        return SimpleNamespace(campus=write(campus, files), workspace=new_workspace(earlier.workspace))
+
+    return copy_and_change

@@ -25,9 +25,9 @@ class Workspace:
         self.variables = {"TERMSCORE_HOME": str(home), "TERMSCORE_DATABASE_URL": url or ""}
         self.environment = {**os.environ, **self.variables}
 
-    def call(self, *arguments, succeeds=True):
+    def call(self, *arguments, succeeds=True, cwd=None):
         done = subprocess.run(
-            [COMMAND, *map(str, arguments)], env=self.environment, capture_output=True, text=True
+            [COMMAND, *map(str, arguments)], env=self.environment, capture_output=True, text=True, cwd=cwd
         )
         assert (done.returncode == 0) == succeeds, done.stdout + done.stderr
         return done

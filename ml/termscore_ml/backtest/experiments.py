@@ -82,7 +82,8 @@ class Backtest:
 
 def roll(make: Maker, settings: ModelSettings, examples: Examples, terms: list[int]) -> Floats:
     """As in the semester runs, a model that can be updated is; any other is fitted again for each term."""
-    model, predictions = make(settings), []
+    model = make(settings)
+    predictions: list[Floats] = []
     for term in terms:
         learn: Callable[[Examples], None] = getattr(model, "update", model.fit) if predictions else model.fit
         learn(examples.scored_before(term))

@@ -41,7 +41,7 @@ class AuxiliaryClassifierGan(lightning.LightningModule):
         return self.generator(torch.cat([noise, nn.functional.one_hot(grades, len(POINTS))], dim=-1))
 
     def training_step(self, chosen: Tensor) -> None:
-        generating, discriminating = self.optimizers()  # type: ignore[misc]
+        generating, discriminating = self.optimizers()  # type: ignore[attr-defined]
         real, grades = self.rows[chosen], self.grades[chosen]
         fake = self(grades)
         self._descend(discriminating, self._loss(real, grades, 1) + self._loss(fake.detach(), grades, 0))
@@ -89,6 +89,7 @@ def synthesised(real: Batch, count: int) -> Batch:
     baseline = baseline[:, 0] + 4
     edges = rows.new_tensor([LOWEST, *GRADE_CUTS, HIGHEST])
     levels = torch.full_like(frames.levels, torch.nan)
-    levels[:, 0] = (baseline + residual[:, 0] * real.unit).clamp(edges[grades], edges[grades + 1])
+    # A score on a cut would belong to the grade above.
+    levels[:, 0] = (baseline + residual[:, 0] * real.unit).clamp(edges[grades], edges[grades + 1] - 1e-3)
     steps = steps.reshape(frames.steps.shape) * frames.mask[..., None]
     return frames._replace(features=features, steps=steps, baseline=baseline, levels=levels)
