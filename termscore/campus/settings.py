@@ -17,10 +17,10 @@ from pydantic import (
     model_validator,
 )
 
+from termscore.campus.operation_settings import OperationSettings
 from termscore.campus.tables import normalise_header, read_text
 from termscore.comments.settings import CommentSettings
 from termscore.errors import InputError
-from termscore.campus.operation_settings import OperationSettings
 from termscore.sources.settings import Source
 from termscore_ml.settings import ModelSettings
 

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from termscore.errors import TermscoreError
+from termscore.errors import TermscoreError, first_line
 
 # Tracebacks stay plain: Typer's own would print local variables, which can hold answers and passwords.
 app = typer.Typer(
@@ -24,3 +24,10 @@ def main() -> None:
         app()
     except (TermscoreError, OSError) as error:
         sys.exit(f"error: {error}")
+    except Exception as error:
+        # Imported only now, so that --help stays instant.
+        from psycopg import DatabaseError
+
+        if not isinstance(error, DatabaseError):
+            raise
+        sys.exit(f"error: the database failed. {first_line(error)}")

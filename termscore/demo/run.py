@@ -7,9 +7,9 @@ from pathlib import Path
 
 from termscore.demo.simulator import simulate
 from termscore.errors import TermscoreError
-from termscore.steps.outcome import Outcome
 from termscore.orchestration.installation import call_airflow, log_file, prepared_environment
 from termscore.steps.finish import finish
+from termscore.steps.outcome import Outcome
 from termscore.steps.progress import follow
 from termscore.warehouse.connection import connect, scalar
 from termscore.workspace import home

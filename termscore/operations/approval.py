@@ -3,9 +3,9 @@
 from datetime import datetime
 from typing import Any
 
+from termscore.campus.operation_settings import OperationSettings, of_run
 from termscore.errors import InputError
 from termscore.ledger.runs import Run
-from termscore.campus.operation_settings import OperationSettings, of_run
 
 
 def terms_to_approve(run: Run) -> list[Any]:

@@ -1,8 +1,8 @@
 """Erases written comments once they are old enough."""
 
+from termscore.campus.operation_settings import of_run
 from termscore.comments.store import purge_comments
 from termscore.ledger.runs import last_run, wait_until_idle
-from termscore.campus.operation_settings import of_run
 from termscore.warehouse.connection import connect
 
 

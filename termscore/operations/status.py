@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from termscore.steps.outcome import outcome
 from termscore.ledger.runs import BUSY, Run, approval_awaited_until, last_run
+from termscore.steps.outcome import outcome
 from termscore.warehouse.connection import Connection, connect, scalar
 
 # Longer than any pause between two of Airflow's tasks, retries included.

@@ -6,9 +6,9 @@ from typing import Any
 
 from airflow.providers.standard.operators.hitl import request_input
 
+from termscore.campus.operation_settings import of_run
 from termscore.ledger.runs import Run
 from termscore.operations import approval
-from termscore.campus.operation_settings import of_run
 from termscore.orchestration.wiring import notifiers
 from termscore.warehouse.connection import connect
 

@@ -2,9 +2,9 @@
 
 from airflow.sdk import conf
 
+from termscore.campus.operation_settings import of_run
 from termscore.errors import TermscoreError
 from termscore.ledger.runs import Run
-from termscore.campus.operation_settings import of_run
 from termscore.steps import GPU_QUEUE
 from termscore.warehouse.connection import connect
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from termscore.audit.archive import file_report, write_report
-from termscore.steps.outcome import Outcome, outcome
 from termscore.ledger.runs import Run
+from termscore.steps.outcome import Outcome, outcome
 from termscore.warehouse.connection import connect
 
 

@@ -9,11 +9,11 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import NoReturn
 
-from termscore.steps.outcome import Outcome
 from termscore.ledger.runs import Request, begin_run
 from termscore.steps import STEPS
 from termscore.steps.execute import execute
 from termscore.steps.finish import finish
+from termscore.steps.outcome import Outcome
 from termscore.steps.progress import follow
 from termscore.steps.pull import pull_source, sources_to_pull
 from termscore.warehouse.connection import connect

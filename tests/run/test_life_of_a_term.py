@@ -71,7 +71,7 @@ def test_an_open_term_shows_response_rates_and_no_results(first_load):
 
 def test_refused_input_changes_nothing(first_load, after):
     state = after(first_load, ratings("2020-fall") | ratings("2021-fall", "0,0,x,0,5"))
-    stored = "select (select count(*) from ledger.deliveries), (select count(*) from ledger.events where kind <> 'report') as events"
+    stored = "select (select count(*) from ledger.deliveries) as deliveries, * from scores.releases"
     assert (
         "counts/2021-fall.csv, row 2, column n3"
         in state.workspace.call("run", state.campus, succeeds=False).stderr
