@@ -1,12 +1,9 @@
 """Sentiment beside VADER, themes, and redaction.
 
-    python benchmarks/comments.py LABELLED.csv
-
-LABELLED.csv has `sentiment` (-1, 0 or 1) and `text`, and no setting was chosen on it. The claims, their
+sentiment.csv has `sentiment` (-1, 0 or 1) and `text`, and no setting was chosen on it. The claims, their
 threshold and the themes were chosen on comments_development.csv, which is model-written and model-labelled.
 """
 
-import argparse
 import time
 from collections import Counter
 from pathlib import Path
@@ -69,12 +66,7 @@ def sentiment(texts: list[str], labels: list[int]) -> None:
     print(f"themes, development set: {(themes == development['theme']).sum()} of {development.height} agree")
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("labelled", type=Path)
-    parser.add_argument("--redaction-only", action="store_true")
-    arguments = parser.parse_args()
-    comments = pl.read_csv(arguments.labelled)
+def main(data: Path) -> None:
+    comments = pl.read_csv(data / "comments" / "sentiment.csv")
     redaction(comments["text"].to_list())
-    if not arguments.redaction_only:
-        sentiment(comments["text"].to_list(), comments["sentiment"].to_list())
+    sentiment(comments["text"].to_list(), comments["sentiment"].to_list())

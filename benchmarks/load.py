@@ -1,22 +1,19 @@
 """Loading a campus's counts: termscore, with every check, beside dlt's fastest paths and bare COPY.
 
-    python benchmarks/load.py CAMPUS [--dlt-python PYTHON]
-
-CAMPUS keeps its counts as .csv.gz files. PYTHON has dlt[postgres], pyarrow and adbc-driver-postgresql. Each
-contender gets a new process and an empty database, and is timed after its imports. Only termscore also loads
-the sections.
+Each contender gets a new process and an empty database, and is timed after its imports. Only termscore also
+loads the sections.
 """
 
-import argparse
 import gzip
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 from statistics import median
+
+REPEATS = 5
 
 
 def termscore(campus: Path, url: str) -> Callable[[], object]:
@@ -71,50 +68,32 @@ CONTENDERS = {
 }
 
 
-def compare(campus: Path, dlt_python: str, repeats: int) -> None:
+def main(data: Path) -> None:
     import psycopg
 
+    from benchmarks.harness import Workspace
     from termscore.warehouse import server
 
     seconds: dict[str, list[float]] = {name: [] for name in CONTENDERS}
-    with tempfile.TemporaryDirectory() as home:
-        os.environ["TERMSCORE_HOME"] = home
-        url = server.start()
-        try:
-            with psycopg.connect(url, autocommit=True) as db:
-                for name in [*CONTENDERS] * repeats:
-                    db.execute("drop database if exists contender with (force)")
-                    db.execute("create database contender")
-                    done = subprocess.run(
-                        [
-                            dlt_python if "dlt" in name else sys.executable,
-                            __file__,
-                            str(campus),
-                            "--only",
-                            name,
-                        ],
-                        env=os.environ | {"CONTENDER_URL": f"{url.rpartition('/')[0]}/contender"},
-                        stdout=subprocess.PIPE,
-                        check=True,
-                    )
-                    seconds[name].append(float(done.stdout.split()[-1]))
-        finally:
-            server.stop()
+    workspace = Workspace()
+    workspace.activate()
+    url = server.start()
+    with psycopg.connect(url, autocommit=True) as db:
+        for name in [*CONTENDERS] * REPEATS:
+            db.execute("drop database if exists contender with (force)")
+            db.execute("create database contender")
+            said = subprocess.check_output(
+                [sys.executable, "-m", __name__, name, data / "campuses" / "usf"],
+                env=os.environ | {"CONTENDER_URL": f"{url.rpartition('/')[0]}/contender"},
+            )
+            seconds[name].append(float(said.split()[-1]))
+    workspace.remove()
     for name, times in seconds.items():
-        print(f"{name:<24}{median(times):6.2f} s (median of {repeats}; {min(times):.2f} to {max(times):.2f})")
+        print(f"{name:<34}{median(times):7.2f} s (median of {REPEATS}; {min(times):.2f} to {max(times):.2f})")
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("campus", type=Path)
-    parser.add_argument("--dlt-python", default=sys.executable)
-    parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--only", choices=CONTENDERS, help=argparse.SUPPRESS)
-    arguments = parser.parse_args()
-    if arguments.only:
-        work = CONTENDERS[arguments.only](arguments.campus, os.environ["CONTENDER_URL"])
-        start = time.perf_counter()
-        work()
-        print(time.perf_counter() - start)
-    else:
-        compare(arguments.campus, arguments.dlt_python, arguments.repeats)
+    work = CONTENDERS[sys.argv[1]](Path(sys.argv[2]), os.environ["CONTENDER_URL"])
+    start = time.perf_counter()
+    work()
+    print(time.perf_counter() - start)
