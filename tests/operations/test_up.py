@@ -44,7 +44,11 @@ def up(school, after, tmp_path_factory):
     folder = write(tmp_path_factory.mktemp("plugins"), {"notifying.py": NOTIFIER})
     with Qualtrics() as server:
         source = server.mapping() | {"items": {"clear": "QID1"}, "comments": []}
-        source["fields"] |= {"term": {"value": "2021-spring"}, "rater": {"value": "peer"}}
+        source["fields"] |= {
+            "term": {"value": "2021-spring"},
+            "rater": {"value": "peer"},
+            "submitted_at": None,
+        }
         source["api"]["retries"] = 0
         server.faults = {0: (503, {})}
         state = after(school, term("2021-spring") | settings(source))

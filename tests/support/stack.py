@@ -43,7 +43,8 @@ def services(campus, folder):
 class Stack(ExitStack):
     def __init__(self, workspace, campus, folder):
         super().__init__()
-        self.folder, self.services, self.processes = folder, services(campus, folder), {}
+        self.campus, self.folder = campus, folder
+        self.services, self.processes = services(campus, folder), {}
         self.port, self.broker_port = free_port(), free_port()
         database = urlsplit(workspace.variables["TERMSCORE_DATABASE_URL"])
         workspace.query(f"create database {database.path[1:]}_airflow")
@@ -53,7 +54,6 @@ class Stack(ExitStack):
             f"{server}/airflow": f"{database.netloc}{database.path}_airflow",
             "broker:6379": f"127.0.0.1:{self.broker_port}",
             "api-server:8080": f"127.0.0.1:{self.port}",
-            "/campus": str(campus),
         }
 
     def environment(self, name):
@@ -66,6 +66,7 @@ class Stack(ExitStack):
             **IMPATIENT,
             "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
             "no_proxy": "127.0.0.1",
+            "TERMSCORE_CAMPUS": str(self.campus),
             "TERMSCORE_HOME": str(self.folder / name / "workspace"),
             "AIRFLOW_HOME": str(self.folder / name / "airflow"),
             "AIRFLOW__CORE__DAGS_FOLDER": str(DOCKER / "dags"),
@@ -106,7 +107,7 @@ class Stack(ExitStack):
             with suppress(requests.ConnectionError):
                 password = self.services["prepare"]["environment"]["ADMIN_PASSWORD"]
                 return Api(f"http://127.0.0.1:{self.port}", "admin", password)
-            assert self.processes["api-server"].poll() is None
+            assert not any(process.poll() for process in self.processes.values())
             return None
 
         return wait_for(attempt)
