@@ -3,6 +3,7 @@ viz_type: echarts_timeseries_bar
 params:
   viz_type: echarts_timeseries_bar
   x_axis: starts_on
+  x_axis_time_format: '%b %Y'
   metrics: [teachers]
   groupby: [grade]
   stack: Stack

@@ -3,6 +3,7 @@ viz_type: echarts_timeseries_line
 params:
   viz_type: echarts_timeseries_line
   x_axis: starts_on
+  x_axis_time_format: '%b %Y'
   metrics: [rate]
   groupby: [department]
   markerEnabled: true
