@@ -31,25 +31,28 @@ def beta_interval(mean: Floats, variance: Floats, miss_rate: float = MISS_RATE) 
 
 @dataclass(frozen=True)
 class Calibration:
-    """Split conformal: one factor stretches every beta interval until enough held-out classes fall inside."""
+    """Split conformal: one factor stretches every beta interval until enough held-out classes fall inside.
+
+    A small class's mean moves in steps, and is often exactly 5, which a smooth distribution's interval never
+    reaches. So each end also gains a `step`: what one answer moves the mean by.
+    """
 
     stretch: float = 1.0
 
     @classmethod
-    def fit(cls, predicted: Floats, variance: Floats, actual: Floats) -> "Calibration":
+    def fit(cls, predicted: Floats, variance: Floats, step: Floats, actual: Floats) -> "Calibration":
         if len(actual) < MIN_CALIBRATION_CLASSES:
             return cls()
         low, high = beta_interval(predicted, variance)
         reach = np.where(actual < predicted, predicted - low, high - predicted)
-        needed = np.sort(np.abs(actual - predicted) / np.maximum(reach, 1e-6))
+        needed = np.sort(np.maximum(np.abs(actual - predicted) - step, 0) / np.maximum(reach, 1e-6))
         return cls(float(needed[int(np.ceil((len(needed) + 1) * (1 - MISS_RATE))) - 1]))
 
-    def interval(self, predicted: Floats, variance: Floats) -> tuple[Floats, Floats]:
+    def interval(self, predicted: Floats, variance: Floats, step: Floats) -> tuple[Floats, Floats]:
         low, high = (
-            np.clip(predicted + self.stretch * (end - predicted), LOWEST, HIGHEST)
-            for end in beta_interval(predicted, variance)
+            predicted + self.stretch * (end - predicted) for end in beta_interval(predicted, variance)
         )
-        return low, high
+        return np.maximum(low - step, LOWEST), np.minimum(high + step, HIGHEST)
 
 
 def interval_score(actual: Floats, low: Floats, high: Floats, miss_rate: float = MISS_RATE) -> Floats:

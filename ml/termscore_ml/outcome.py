@@ -57,11 +57,11 @@ class Outcome:
             return dict(zip(("predicted", "grade"), self.problem.graded(rows, predicted), strict=True))
         earlier = self.panel.term[self.judged] < term
         held_out = self.verdict.held_out[name][earlier]
-        uncertainty = self.problem.baseline.uncertainty
+        then, now = map(self.problem.baseline.uncertainty.take, (self.judged[earlier], rows))
         calibration = Calibration.fit(
-            held_out, uncertainty.take(self.judged[earlier]).variance(held_out), self.actual[earlier]
+            held_out, then.variance(held_out), then.inverse_answers, self.actual[earlier]
         )
-        low, high = calibration.interval(predicted, uncertainty.take(rows).variance(predicted))
+        low, high = calibration.interval(predicted, now.variance(predicted), now.inverse_answers)
         return {"predicted": predicted, "low": low, "high": high}
 
     def _at(self, rows: Ints) -> dict[str, Floats]:

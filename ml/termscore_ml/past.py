@@ -41,14 +41,14 @@ def campus_mean(panel: Panel, values: Floats, weights: Floats, half_life: float)
     return earlier_mean(panel, np.zeros(len(panel), int), values, weights, half_life)
 
 
-def earlier_regression(
+def earlier_coefficients(
     panel: Panel, inputs: Floats, outcome: Floats, weights: Floats, start: Floats, doubt: float
 ) -> Floats:
-    """Each class's fitted value under a ridge regression on the terms before its own.
+    """For each term, a ridge regression on the terms before it: (terms, inputs).
 
     The coefficients begin at `start` and leave it as evidence outweighs `doubt`.
     """
-    fitted = np.empty(len(panel))
+    found = []
     gram, moment = np.zeros((len(start), len(start))), np.zeros(len(start))
     residual = outcome - inputs @ start
     previous = 0.0
@@ -56,12 +56,22 @@ def earlier_regression(
         fade = 2 ** ((previous - panel.years[rows.start]) / 4)
         previous = panel.years[rows.start]
         gram, moment = gram * fade, moment * fade
-        fitted[rows] = inputs[rows] @ (start + np.linalg.solve(gram + doubt * np.eye(len(start)), moment))
+        found.append(start + np.linalg.solve(gram + doubt * np.eye(len(start)), moment))
         usable = ~np.isnan(residual[rows])
         weighted = (inputs[rows][usable] * weights[rows][usable, None]).T
         gram += weighted @ inputs[rows][usable]
         moment += weighted @ residual[rows][usable]
-    return fitted
+    return np.array(found)
+
+
+def earlier_regression(
+    panel: Panel, inputs: Floats, outcome: Floats, weights: Floats, start: Floats, doubt: float
+) -> Floats:
+    """Each class's fitted value under its term's `earlier_coefficients`."""
+    by_term = earlier_coefficients(panel, inputs, outcome, weights, start, doubt)
+    return np.concatenate(
+        [inputs[rows] @ found for rows, found in zip(panel.term_rows, by_term, strict=True)]
+    )
 
 
 def earlier_rows(key: Ints, term: Ints, wanted_key: Ints, wanted_term: Ints, length: int) -> Ints:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from termscore_ml.alongside import Alongside
 from termscore_ml.baseline import Baseline
 from termscore_ml.intervals import beta_interval
 from termscore_ml.methods.arrays import Floats, ratio
@@ -20,9 +21,12 @@ from termscore_ml.thinning import student_consistency, thin
 
 TERMS_LEARNT_FROM = 12
 SPLITS_A_TERM = 1500
-SPLIT_SIZES = (12, 60)
-FEWEST_KEPT, MOST_KEPT = 5, 8
-DOUBT = 3.0
+SPLIT_SIZES = (16, 100)
+FEWEST_KEPT, MOST_KEPT = 5, 7
+# The most of a class's unforeseen variance that its teacher's other classes explain.
+SHARED_VARIANCE = 0.4
+USUAL_SIZE = 35
+DOUBT = 30.0
 
 
 class Estimate(NamedTuple):
@@ -48,17 +52,19 @@ class Steadier:
         self.own_gaps = earlier_mean(
             panel, panel.teacher, gaps - usual, baseline.weights, half_life=3, doubt=12
         )
-        self.usual_gaps = usual
+        self.usual_gaps, self.alongside = usual, Alongside(baseline, usual)
+        self.enrolled = panel.numbers("enrolled")
         self.lessons: dict[int, Lesson] = {}
 
-    def estimate(self, term: int, expected: Floats) -> Estimate:
-        """For each class of `term`, given what was expected of it. NaN where it has no overall score.
+    def estimate(self, term: int, forecast: Floats) -> Estimate:
+        """For each class of `term`, given its forecast. NaN where it has no overall score.
 
-        With no expectation (NaN), the class's own mean stands, inside its sampling interval.
+        With no forecast (NaN), the class's own mean stands, inside its sampling interval.
         """
         panel = self.panel
         rows = np.arange(len(panel))[panel.term_rows[term]]
         overall, answers = panel.overall[rows], panel.answers[rows]
+        expected = self.alongside.expected(term, forecast)
         luck, signs = self._signs(rows, expected, overall, answers, panel.means[rows], panel.counts[rows])
         lessons = [self._lesson(earlier) for earlier in range(max(term - TERMS_LEARNT_FROM, 0), term)]
         gram = sum((lesson.gram for lesson in lessons), DOUBT * np.eye(signs.shape[1]))
@@ -73,13 +79,17 @@ class Steadier:
         """The share of each class's variance that is luck, and the signs of luck, the classical one first."""
         uncertainty = self.baseline.uncertainty.take(rows)
         noise = uncertainty.answer_variance(expected) / answers
-        luck = np.nan_to_num(noise / (noise + uncertainty.true_variance(expected)))
+        unforeseen = uncertainty.true_variance(expected) * (1 - SHARED_VARIANCE * self.alongside.known[rows])
+        luck = np.nan_to_num(noise / (noise + unforeseen))
+        size = np.log(np.clip(self.enrolled[rows], 5, 300) / USUAL_SIZE)
         pooled = counts.sum(axis=1)
         shares = ratio(pooled, pooled.sum(axis=1, keepdims=True))
         shortfall = expected - overall
         signs = np.c_[
             shortfall,
             np.minimum(shortfall, 0),
+            shortfall[:, None] * np.c_[np.abs(shortfall), expected - 4, luck, size],
+            size,
             np.ones(len(rows)),
             expected - 4,
             3 * shares[:, :4],
@@ -108,12 +118,14 @@ class Steadier:
         if len(rows):
             # Only the term's own items draw random numbers: a later questionnaire changes nothing here.
             asked = answers.any(axis=0)
-            consistency = student_consistency(panel.means[span], panel.counts[span])
+            # The estimate is rough, and trusting the other items too much costs more than too little.
+            consistency = (1 + student_consistency(panel.means[span], panel.counts[span])) / 2
             students = random.integers(FEWEST_KEPT, MOST_KEPT, len(rows), endpoint=True)
             kept[:, asked] = thin(counts[:, asked], students, consistency, random)
         (few, answered), (others, _) = self._overall(kept), self._overall(counts - kept)
         means = ratio(kept @ POINTS, kept.sum(axis=2))
-        signs = self._signs(rows, self.baseline.expected[rows], few, answered, means, kept)[1]
+        expected = self.alongside.expected(term, self.baseline.expected[span])[rows - span.start]
+        signs = self._signs(rows, expected, few, answered, means, kept)[1]
         return signs, np.nan_to_num(others - few - signs[:, 0])
 
     def _overall(self, counts: Floats) -> tuple[Floats, Floats]:

@@ -94,6 +94,20 @@ def test_changing_a_later_term_changes_no_earlier_steady_score(panel):
     np.testing.assert_array_equal(steady(with_other_outcomes(panel, panel.term > TERM)), steady(panel))
 
 
+def test_what_is_expected_of_a_class_draws_on_its_teachers_other_sections_and_never_on_its_own(panel):
+    def expected(campus):
+        baseline = Baseline(campus)
+        return Steadier(baseline).alongside.expected(TERM, baseline.expected[rows])
+
+    rows, turn = panel.term_rows[TERM], panel.codes("term", "teacher")
+    pair = np.flatnonzero(
+        (panel.term == TERM) & panel.is_scored & (np.bincount(turn, panel.is_scored)[turn] == 2)
+    )
+    one, other = pair[turn[pair] == turn[pair[0]]] - rows.start
+    change = expected(with_other_outcomes(panel, np.arange(len(panel)) == rows.start + one)) - expected(panel)
+    assert change[one] == pytest.approx(0, abs=1e-9) and change[other] < -0.1
+
+
 def test_an_assessment_never_sees_the_overall_item(panel, examples):
     cells = (panel.term == TERM)[:, None] & panel.overall_items
     changed = replace(

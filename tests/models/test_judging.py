@@ -41,8 +41,8 @@ def test_a_few_classes_cannot_choose_a_model():
 
 def test_calibration_mends_a_variance_that_is_too_small():
     actual, predicted, variance = 1 + 4 * RANDOM.beta(12, 4, 8000), np.full(8000, 4.0), np.full(8000, 0.03)
-    low, high = Calibration.fit(predicted[:4000], variance[:4000], actual[:4000]).interval(
-        predicted, variance
+    low, high = Calibration.fit(predicted[:4000], variance[:4000], 0.02, actual[:4000]).interval(
+        predicted, variance, 0.02
     )
     assert ((low <= actual) & (actual <= high))[4000:].mean() == pytest.approx(0.9, abs=0.02)
 
