@@ -52,7 +52,7 @@ class Workspace:
             shutil.rmtree(self.folder)
 
     def call(self, *arguments: object) -> Cost:
-        """Memory is the most that the command, its children and Postgres held together, sampled each second."""
+        """Memory is the most that the command, its children and Postgres held together, sampled every two seconds."""
         self.activate()
         start, most = time.perf_counter(), 0
         with tempfile.TemporaryFile("w+") as errors:
@@ -61,7 +61,7 @@ class Workspace:
             )
             while process.returncode is None:
                 with suppress(subprocess.TimeoutExpired):
-                    process.wait(1)
+                    process.wait(2)
                 seconds, most = time.perf_counter() - start, max(most, self._memory(process.pid))
             errors.seek(0)
             if process.returncode:

@@ -39,6 +39,7 @@ def checkpoint(url: str | None, frames: list[Any], limits: dict[str, Any]) -> No
         definition = gx.ValidationDefinition(
             name=name, data=batches, suite=context.suites.add(gx.ExpectationSuite(name, rules))
         )
+        context.validation_definitions.add(definition)
         run = context.checkpoints.add(gx.Checkpoint(name=name, validation_definitions=[definition])).run
         (found,) = run(
             None if url else {"dataframe": frame}, expectation_parameters=limits

@@ -1,11 +1,13 @@
 """The command line. Each module here adds its commands, and imports its work only when called."""
 
+import gc
 import importlib
 import pkgutil
 import sys
 
 import typer
 
+from termscore import GC_THRESHOLD
 from termscore.errors import TermscoreError, first_line
 
 # Tracebacks stay plain: Typer's own would print local variables, which can hold answers and passwords.
@@ -20,6 +22,7 @@ for module in pkgutil.iter_modules(__path__):
 
 
 def main() -> None:
+    gc.set_threshold(GC_THRESHOLD)
     try:
         app()
     except (TermscoreError, OSError) as error:

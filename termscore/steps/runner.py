@@ -1,5 +1,6 @@
 """Runs the table of steps without Airflow, side by side where they do not need each other."""
 
+import importlib
 import os
 import signal
 import sys
@@ -9,7 +10,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import NoReturn
 
-from termscore.ledger.runs import Request, begin_run
+from termscore.ledger.runs import Request, Run, begin_run
 from termscore.steps import STEPS
 from termscore.steps.execute import execute
 from termscore.steps.finish import finish
@@ -54,3 +55,12 @@ def _run_steps(run_id: int, pool: ThreadPoolExecutor) -> None:
             name = running.pop(job)
             if job.exception() is None:
                 order.done(name)
+                if name == "load":
+                    pool.submit(_prepare_gate, run_id)
+
+
+def _prepare_gate(run_id: int) -> None:
+    """Great Expectations takes seconds to import, and dbt leaves a core idle meanwhile."""
+    with connect() as db:
+        if Run(db, run_id).terms("due"):
+            importlib.import_module("termscore.validation.suites")

@@ -8,11 +8,13 @@ from typing import Any
 
 from psycopg import pq
 
+from termscore import GC_THRESHOLD
 from termscore.ledger.hashing import digest
 from termscore.tether import run_tethered
 from termscore.warehouse.connection import Connection
 from termscore.workspace import private_folder, resource
 
+PROGRAM = f"import gc; gc.set_threshold({GC_THRESHOLD}); from dbt.cli.main import cli; cli()"
 # Nested loops are off because the planner cannot tell how much of the history a manifest selects.
 SERVER_OPTIONS = "-c jit=off -c work_mem=256MB -c temp_buffers=128MB -c enable_nestloop=off"
 
@@ -30,7 +32,7 @@ def run_dbt(db: Connection, run_id: int, schema: str, *arguments: str) -> list[d
     results_file.unlink(missing_ok=True)
     project = str(resource("dbt_project"))
     done = run_tethered(
-        [sys.executable, "-P", "-c", "from dbt.cli.main import cli; cli()", *arguments, "--quiet"],
+        [sys.executable, "-P", "-c", PROGRAM, *arguments, "--quiet"],
         env={
             **{name: value for name, value in os.environ.items() if not name.startswith("DBT_")},
             **_connection_variables(db),
