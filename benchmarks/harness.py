@@ -83,7 +83,7 @@ class Workspace:
             return ", ".join(f"{step} {seconds:.1f}" for step, seconds in steps)
 
     def _memory(self, command: int) -> int:
-        roots, total = [command], 0
+        roots, own, shared = [command], 0, 0
         with suppress(OSError, IndexError):
             roots.append(
                 int((self.folder / "home/postgres/cluster/data/postmaster.pid").read_text().split()[0])
@@ -92,8 +92,9 @@ class Workspace:
             with suppress(psutil.Error):
                 for process in (psutil.Process(root), *psutil.Process(root).children(recursive=True)):
                     with suppress(psutil.Error):
-                        total += process.memory_full_info().pss
-        return total
+                        held = process.memory_info()
+                        own, shared = own + held.rss - held.shared, max(shared, held.shared)
+        return own + shared
 
 
 def replay(workspace: Workspace, name: str, newest: Path) -> None:

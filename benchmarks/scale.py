@@ -11,7 +11,7 @@ from benchmarks.harness import Workspace, replay
 from termscore.demo.simulator import simulate
 
 SIZES: dict[str, dict[str, Any]] = {
-    "ten million responses": {"departments": 300, "past_terms": 24, "feedback": "responses"},
+    "ten million responses": {"departments": 500, "past_terms": 24, "feedback": "responses"},
     "ten times USF": {"departments": 1300, "past_terms": 54, "feedback": "counts"},
 }
 # South Florida's questionnaire has eight items, which students answer once.

@@ -17,14 +17,17 @@ CONTENT = ("item_no", "not_applicable", "counts")
 
 
 def gather_counts(tables: list[Table], findings: Findings) -> pl.DataFrame:
-    """The files as one table, with a list of counts for each row, as long as its file is wide."""
+    """The files as one table, with a list of counts for each row, as long as its file is wide.
+
+    It empties `tables`, so that each column's text is freed as it is read.
+    """
     widths = {table.name: _width(table, findings) for table in tables}
     options = [f"n{option}" for option in range(1, max(widths.values(), default=0) + 1)] or ["n1"]
     numeric = [*options, "not_applicable"]
     rows = require(stacked(tables, [*REQUIRED, "stage", *numeric]), ["item"], findings)
-    rows = rows.with_columns(
-        numbers(rows, column, findings, (0, MOST_STUDENTS), whole=True).fill_null(0) for column in numeric
-    )
+    tables.clear()
+    for column in numeric:
+        rows = rows.with_columns(numbers(rows, column, findings, (0, MOST_STUDENTS), whole=True).fill_null(0))
     return rows.with_columns(
         counts=pl.concat_arr(options).arr.to_list(),
         _width=pl.col(FILE).replace_strict(widths, default=0, return_dtype=pl.Int32),

@@ -30,7 +30,9 @@ def gather_responses(tables: list[Table], questionnaire: pl.DataFrame, findings:
     present = sorted({name for table in tables for name in table.rows.columns} & items)
     rows = stacked(tables, [*RESPONSE_COLUMNS, *present])
     cells = {name: f"item {name}" for name in present}
-    return rows.rename(cells).filter(pl.any_horizontal(pl.col("comment", *cells.values()).is_not_null()))
+    # As categories, the cells take a quarter of the memory.
+    rows = rows.with_columns(pl.col(present).cast(pl.Categorical)).rename(cells)
+    return rows.filter(pl.any_horizontal(pl.col("comment", *cells.values()).is_not_null()))
 
 
 def check_responses(
@@ -44,7 +46,8 @@ def check_responses(
     rows = _within_term(rows, calendar, settings, findings)
     cells = [name for name in rows.columns if name.startswith("item ")]
     terms = [rows.clear().drop(cells).with_columns(options=pl.lit([], pl.List(pl.Int16)))]
-    for (term,), of_term in rows.partition_by("term", as_dict=True).items():
+    for term in rows["term"].unique(maintain_order=True):
+        of_term = rows.filter(term=term).cast(dict.fromkeys(cells, pl.String))
         items = questionnaire.filter(term=term)
         for name in sorted(set(cells) - {f"item {key}" for key in items["item_key"]}):
             answered = of_term.filter(of_term[name].is_not_null() & ~is_not_applicable(of_term[name]))
@@ -53,7 +56,7 @@ def check_responses(
         if options:
             as_list = pl.DataFrame(options).select(options=pl.concat_arr(pl.all()).arr.to_list())
             terms.append(of_term.drop(cells).hstack(as_list))
-    return _each_rater_once(pl.concat(terms).sort(FILE, ROW), findings)
+    return _each_rater_once(pl.concat(terms), findings)
 
 
 def tally(responses: pl.DataFrame, items: pl.DataFrame, key: list[str]) -> pl.DataFrame:

@@ -64,10 +64,12 @@ def validate(folder: Folder) -> Campus:
         with findings.catching("campus.yml, weights: "):
             check_weights(questionnaire, settings.weights)
 
-    counted = counts.gather_counts(tables["counts"] or [], findings)
+    # The feedback's text is let go as soon as it is read, since it is most of a load's memory.
+    files = _files(tables, calendar)
+    counted = counts.gather_counts(tables.pop("counts") or [], findings)
     counted = feedback.with_origin(counted, calendar, roster, settings, findings)
     counted = counts.check_counts(counted, questionnaire, findings)
-    answered = responses.gather_responses(tables["responses"] or [], questionnaire, findings)
+    answered = responses.gather_responses(tables.pop("responses") or [], questionnaire, findings)
     answered = feedback.with_origin(answered, calendar, roster, settings, findings)
     answered = responses.check_responses(answered, calendar, questionnaire, settings, findings)
     counted, answered = (feedback.with_class(rows, roster, findings) for rows in (counted, answered))
@@ -85,7 +87,7 @@ def validate(folder: Folder) -> Campus:
         calendar,
         people.select("teacher", "name").unique(),
         _by_term(questionnaire, classes, people, counted, answered),
-        _files(tables, calendar),
+        files,
         findings.notices,
     )
 

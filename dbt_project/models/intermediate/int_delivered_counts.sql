@@ -16,18 +16,31 @@ held as (
     select * from {{ ref('stg_held_counts') }}
 ),
 
+-- A class's forms become one matrix, whose columns are then cut out: far cheaper than a row for each answer.
+sheets as (
+    select
+        edition_id,
+        class_no,
+        rater,
+        stage,
+        array_agg(options) as sheet
+    from responses
+    group by edition_id, class_no, rater, stage
+),
+
 choices as (
     select
-        responses.edition_id,
-        responses.class_no,
-        answer.item_no::smallint as item_no,
-        responses.rater,
-        responses.stage,
-        array_agg(answer.chosen::integer) as chosen
-    from responses
-    cross join unnest(responses.options) with ordinality as answer (chosen, item_no)
-    where answer.chosen is not null
-    group by responses.edition_id, responses.class_no, answer.item_no, responses.rater, responses.stage
+        sheets.edition_id,
+        sheets.class_no,
+        items.item_no,
+        sheets.rater,
+        sheets.stage,
+        items.count_options,
+        array(select unnest(sheets.sheet[:][items.item_no:items.item_no]))::integer[] as chosen
+    from sheets
+    inner join items on sheets.edition_id = items.edition_id
+    -- Keeps the planner from cutting a column out again at each use.
+    offset 0  -- noqa: AM09
 ),
 
 delivered as (
@@ -42,19 +55,15 @@ delivered as (
     from counts
     union all
     select
-        choices.edition_id,
-        choices.class_no,
-        choices.item_no,
-        choices.rater,
-        choices.stage,
-        cardinality(array_positions(choices.chosen, 0)) as not_applicable,
-        array(
-            select cardinality(array_positions(choices.chosen, scale.option_no))
-            from generate_series(1, items.count_options) as scale (option_no)
-            order by scale.option_no
-        ) as counts
+        edition_id,
+        class_no,
+        item_no,
+        rater,
+        stage,
+        cardinality(array_positions(chosen, 0)) as not_applicable,
+        array(select cardinality(array_positions(choices.chosen, generate_series(1, choices.count_options)))) as counts
     from choices
-    inner join items on choices.edition_id = items.edition_id and choices.item_no = items.item_no
+    where array_remove(chosen, null) <> '{}'
 )
 
 select

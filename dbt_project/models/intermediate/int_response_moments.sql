@@ -47,14 +47,32 @@ asked as (
     group by edition_id, rater, item_no
 ),
 
-questionnaires as (
+-- Scores here are whole billionths of a point, which add up exactly in any order, and quickly.
+option_scores as (
+    select
+        asked.*,
+        array(
+            select
+                round(
+                    4e9 * {{ place('items.best', 'scale.option_no', 'items.count_options - 1') }}
+                    / (items.count_options - 1)
+                )::bigint
+            from generate_series(1, (select max(longest.count_options) from items as longest)) as scale (option_no)
+            order by scale.option_no
+        ) as scores
+    from asked
+    inner join items on asked.edition_id = items.edition_id and asked.item_no = items.item_no
+),
+
+questionnaires as materialized (
     select
         edition_id,
         rater,
-        array_agg(item_no) as item_nos,
+        array_agg(item_no::integer order by item_no) as item_nos,
+        array_agg(scores order by item_no) as scores,
         sum(within_variance::numeric)::float8 as within_variances,
         sum(sqrt(within_variance)::numeric)::float8 as within_spreads
-    from asked
+    from option_scores
     group by edition_id, rater
 ),
 
@@ -74,7 +92,11 @@ forms as (
         responses.edition_id,
         responses.rater,
         responses.class_no,
-        responses.options
+        responses.options,
+        (
+            select sum(questionnaires.scores[places.place][responses.options[questionnaires.item_nos[places.place]]])
+            from (select generate_subscripts(questionnaires.item_nos, 1) as place) as places
+        ) as total
     from responses
     inner join questionnaires
         on responses.edition_id = questionnaires.edition_id and responses.rater = questionnaires.rater
@@ -85,67 +107,64 @@ forms as (
             and responses.rater = fully_visible.rater
     where
         fully_visible.count_items = cardinality(questionnaires.item_nos)
-        and not questionnaires.item_nos::integer[]
+        and not questionnaires.item_nos
         && (array_positions(responses.options, null) || array_positions(responses.options, 0::smallint))
+    -- Keeps the planner from adding a form up again at each use.
+    offset 0  -- noqa: AM09
 ),
 
--- Many raters fill in the very same form, so each pattern is scored once.
-patterns as (
+class_totals as materialized (
     select
         edition_id,
         rater,
-        options,
-        count(*) as count_forms
+        count(*) as count_forms,
+        sum(total) as total,
+        sum(total * total) as squares,
+        array_agg(options) as sheet
     from forms
-    group by edition_id, rater, options
+    group by edition_id, rater, class_no
 ),
 
 answers as (
     select
-        patterns.edition_id,
-        patterns.rater,
-        patterns.options,
-        patterns.count_forms,
-        items.item_no,
-        round(
-            4.0 * {{ place('items.best', 'patterns.options[items.item_no]', 'items.count_options - 1') }}
-            / (items.count_options - 1), 9
-        ) as score
-    from patterns
-    inner join asked on patterns.edition_id = asked.edition_id and patterns.rater = asked.rater
-    inner join items on asked.edition_id = items.edition_id and asked.item_no = items.item_no
+        edition_id,
+        rater,
+        item_no,
+        unnest(sheet[:][item_no:item_no]) as option_no
+    from (
+        select
+            class_totals.*,
+            unnest(questionnaires.item_nos) as item_no
+        from class_totals
+        inner join questionnaires
+            on class_totals.edition_id = questionnaires.edition_id and class_totals.rater = questionnaires.rater
+    ) as sheets
+),
+
+choices as (
+    select
+        edition_id,
+        rater,
+        item_no,
+        option_no,
+        count(*)::numeric as n
+    from answers
+    group by edition_id, rater, item_no, option_no
 ),
 
 item_deviations as (
     select
-        edition_id,
-        rater,
-        sum(count_forms * score * score) - sum(count_forms * score) ^ 2 / sum(count_forms) as deviations
-    from answers
-    group by edition_id, rater, item_no
-),
-
-totals as (
-    select
-        edition_id,
-        rater,
-        options,
-        sum(score) as total
-    from answers
-    group by edition_id, rater, options
-),
-
-class_totals as (
-    select
-        forms.edition_id,
-        forms.rater,
-        count(*) as count_forms,
-        sum(totals.total) as total,
-        sum(totals.total * totals.total) as squares
-    from forms
-    inner join totals
-        on forms.edition_id = totals.edition_id and forms.rater = totals.rater and forms.options = totals.options
-    group by forms.edition_id, forms.rater, forms.class_no
+        choices.edition_id,
+        choices.rater,
+        sum(choices.n * scored.score * scored.score) - sum(choices.n * scored.score) ^ 2 / sum(choices.n) as deviations
+    from choices
+    inner join option_scores
+        on
+            choices.edition_id = option_scores.edition_id
+            and choices.rater = option_scores.rater
+            and choices.item_no = option_scores.item_no
+    cross join lateral (select option_scores.scores[choices.option_no] * 1e-9 as score) as scored
+    group by choices.edition_id, choices.rater, choices.item_no
 ),
 
 term_totals as (
@@ -154,8 +173,9 @@ term_totals as (
         rater,
         sum(count_forms)::integer as count_forms,
         sum(count_forms - 1)::integer as within_freedom,
-        (sum(squares) - sum(total) ^ 2 / sum(count_forms))::float8 as total_deviations,
-        sum(squares - total * total / count_forms)::float8 / nullif(sum(count_forms - 1), 0) as within_variance
+        ((sum(squares) - sum(total) ^ 2 / sum(count_forms)) * 1e-18)::float8 as total_deviations,
+        (sum(squares - total * total / count_forms) * 1e-18)::float8 / nullif(sum(count_forms - 1), 0)
+            as within_variance
     from class_totals
     group by edition_id, rater
 )
