@@ -13,6 +13,8 @@ from termscore_ml.methods.arrays import Floats
 from termscore_ml.panel import HIGHEST, LOWEST, Flags, Ints, grades
 from termscore_ml.schedule import Task
 
+HASHED_AT_ONCE = 4096
+
 
 @dataclass(frozen=True)
 class Examples:
@@ -41,7 +43,7 @@ class Examples:
     def corrected(self, correction: Floats) -> Floats:
         return np.clip(self.baseline + correction, LOWEST, HIGHEST)
 
-    def take(self, rows: Flags | Ints) -> "Examples":
+    def take(self, rows: Flags | Ints | slice) -> "Examples":
         return Examples(
             self.row[rows],
             self.term[rows],
@@ -54,18 +56,25 @@ class Examples:
         )
 
     def scored_before(self, term: int) -> "Examples":
-        return self.take((self.term < term) & ~np.isnan(self.target))
+        earlier = self.take(slice(np.searchsorted(self.term, term)))
+        is_scored = ~np.isnan(earlier.target)
+        # A slice copies nothing.
+        return earlier if is_scored.all() else earlier.take(is_scored)
 
     def newest(self, count: int) -> "Examples":
-        return self if len(self) <= count else self.take(np.arange(len(self) - count, len(self)))
+        return self.take(slice(max(len(self) - count, 0), None))
 
     def fingerprint(self) -> str:
         """A hash of all that a model could learn from these rows."""
         digest = hashlib.sha256()
-        present = ~np.isnan(self.features).all(axis=0)
+        present = ~np.isnan(np.fmax.reduce(self.features, axis=0, initial=np.nan))
         digest.update(repr(np.array(self.names)[present].tolist()).encode())
-        for values in (self.features[:, present], self.baseline, self.levels, self.answers):
-            digest.update(np.nan_to_num(values.astype(np.float32, order="C"), nan=-1, copy=False).data)
+        for start in range(0, len(self), HASHED_AT_ONCE):
+            rows = slice(start, start + HASHED_AT_ONCE)
+            parts = self.features[rows, present], self.baseline[rows], self.levels[rows], self.answers[rows]
+            block = np.column_stack(parts).astype(np.float32, order="C")
+            block[np.isnan(block)] = -1
+            digest.update(block.data)
         return digest.hexdigest()
 
 
@@ -85,15 +94,17 @@ class Problem:
         # Of the classes with no score, only the newest terms' are ever predicted.
         is_recent = panel.term >= panel.term[panel.is_scored].max(initial=0)
         rows = np.flatnonzero(self.is_example | (is_recent & ~np.isnan(self.expected)))
+        # Before the table is filled, since making these takes as much memory again.
+        history, outcomes = sequences(baseline).take(rows), np.c_[self.target, levels(panel)[:, 1:]][rows]
         table = {name: values[rows].astype(np.float32) for name, values in columns}
         return Examples(
             rows,
             panel.term[rows],
             np.column_stack(list(table.values())),
             list(table),
-            sequences(baseline).take(rows),
+            history,
             self.expected[rows],
-            np.c_[self.target, levels(panel)[:, 1:]][rows],
+            outcomes,
             panel.answers[rows],
         )
 

@@ -26,28 +26,30 @@ def first_to_predict(plan: Plan, panel: Panel, task: Task) -> int:
 
 def train(plan: Plan, name: str, tasks: list[Task]) -> None:
     imported = None if name == FOREST else plan.imported_weights()
-    panel = read_panel(plan)
-    baseline = Baseline(panel)
+    baseline = Baseline(read_panel(plan))
     for task in tasks:
-        started = time.perf_counter()
-        problem, until = Problem(task, baseline), first_to_predict(plan, panel, task)
         # An assessment's columns are the questionnaire's own, so only a forecast can start from another campus.
-        start = imported if task == "forecast" else None
-        classes = np.bincount(panel.term[problem.is_example], minlength=until)[:until].tolist()
-        try:
-            held_out_from = first_held_out(classes, plan.settings, is_pretrained=start is not None)
-        except TooLittleHistory as lack:
-            store.skip(plan, task, name, str(lack))
-            continue
-        examples, stored = problem.examples(), store.latest(plan, task, name)
-        if stored and not can_resume(stored, panel, examples, until):
-            stored = None
-        # A forest is grown afresh at every update anyway.
-        if stored and name != FOREST and stored.updates + 1 >= plan.settings.refit_every:
-            stored = stored if stored.count_classes == sum(classes) else None
-        model, device = new_model(name, plan.settings, start)
-        trained = advance(model, panel, examples, held_out_from, until, stored)
-        store.keep(plan, task, name, trained, device, time.perf_counter() - started)
+        _train_for(Problem(task, baseline), plan, name, imported if task == "forecast" else None)
+
+
+def _train_for(problem: Problem, plan: Plan, name: str, start: bytes | None) -> None:
+    started, panel, task = time.perf_counter(), problem.panel, problem.task
+    until = first_to_predict(plan, panel, task)
+    classes = np.bincount(panel.term[problem.is_example], minlength=until)[:until].tolist()
+    try:
+        held_out_from = first_held_out(classes, plan.settings, is_pretrained=start is not None)
+    except TooLittleHistory as lack:
+        store.skip(plan, task, name, str(lack))
+        return
+    examples, stored = problem.examples(), store.latest(plan, task, name)
+    if stored and not can_resume(stored, panel, examples, until):
+        stored = None
+    # A forest is grown afresh at every update anyway.
+    if stored and name != FOREST and stored.updates + 1 >= plan.settings.refit_every:
+        stored = stored if stored.count_classes == sum(classes) else None
+    model, device = new_model(name, plan.settings, start)
+    trained = advance(model, panel, examples, held_out_from, until, stored)
+    store.keep(plan, task, name, trained, device, time.perf_counter() - started)
 
 
 def new_model(name: str, settings: ModelSettings, start: bytes | None = None) -> tuple[Model, str]:

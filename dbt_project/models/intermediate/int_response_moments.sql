@@ -125,20 +125,22 @@ class_totals as materialized (
     group by edition_id, rater, class_no
 ),
 
+asked_of_classes as (
+    select
+        class_totals.*,
+        unnest(questionnaires.item_nos) as item_no
+    from class_totals
+    inner join questionnaires
+        on class_totals.edition_id = questionnaires.edition_id and class_totals.rater = questionnaires.rater
+),
+
 answers as (
     select
         edition_id,
         rater,
         item_no,
         unnest(sheet[:][item_no:item_no]) as option_no
-    from (
-        select
-            class_totals.*,
-            unnest(questionnaires.item_nos) as item_no
-        from class_totals
-        inner join questionnaires
-            on class_totals.edition_id = questionnaires.edition_id and class_totals.rater = questionnaires.rater
-    ) as sheets
+    from asked_of_classes
 ),
 
 choices as (
@@ -152,19 +154,25 @@ choices as (
     group by edition_id, rater, item_no, option_no
 ),
 
-item_deviations as (
+scored_choices as (
     select
-        choices.edition_id,
-        choices.rater,
-        sum(choices.n * scored.score * scored.score) - sum(choices.n * scored.score) ^ 2 / sum(choices.n) as deviations
+        choices.*,
+        option_scores.scores[choices.option_no] * 1e-9 as score
     from choices
     inner join option_scores
         on
             choices.edition_id = option_scores.edition_id
             and choices.rater = option_scores.rater
             and choices.item_no = option_scores.item_no
-    cross join lateral (select option_scores.scores[choices.option_no] * 1e-9 as score) as scored
-    group by choices.edition_id, choices.rater, choices.item_no
+),
+
+item_deviations as (
+    select
+        edition_id,
+        rater,
+        sum(n * score * score) - sum(n * score) ^ 2 / sum(n) as deviations
+    from scored_choices
+    group by edition_id, rater, item_no
 ),
 
 term_totals as (

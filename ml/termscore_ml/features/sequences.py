@@ -25,7 +25,7 @@ class Sequences:
     age: Floats  # the same shape: years from the step to the class
     has_course: Flags  # the same shape: the teacher gave this class's course then
 
-    def take(self, rows: Flags | Ints) -> "Sequences":
+    def take(self, rows: Flags | Ints | slice) -> "Sequences":
         return replace(self, window=self.window[rows], age=self.age[rows], has_course=self.has_course[rows])
 
 
