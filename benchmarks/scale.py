@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from benchmarks.harness import Workspace, replay
+from benchmarks.harness import Workspace
 from termscore.demo.simulator import simulate
 
 SIZES: dict[str, dict[str, Any]] = {
@@ -18,10 +18,8 @@ SIZES: dict[str, dict[str, Any]] = {
 ITEMS_KEPT = 8
 
 
-def write_campus(campus: Path, size: dict[str, Any]) -> Path:
-    """Returns the newest term's feedback."""
+def write_campus(campus: Path, size: dict[str, Any]) -> None:
     simulate(campus, **size)
-    terms = pl.read_csv(campus / "terms.csv")["term"]
     files = sorted((campus / size["feedback"]).iterdir())
     if size["feedback"] == "counts":
         items = pl.read_csv(campus / "items.csv").sort(pl.col("dimension") != "overall", maintain_order=True)
@@ -35,7 +33,6 @@ def write_campus(campus: Path, size: dict[str, Any]) -> Path:
         for name in ("sections", size["feedback"])
     )
     print(f"{classes:,} classes, {feedback:,} rows of {size['feedback']}", flush=True)
-    return campus / size["feedback"] / f"{terms[-2]}.csv"
 
 
 def main(_: Path) -> None:
@@ -43,6 +40,6 @@ def main(_: Path) -> None:
         workspace = Workspace()
         # The simulator's memory ends with its process.
         with ProcessPoolExecutor(1, get_context("spawn")) as aside:
-            newest = aside.submit(write_campus, workspace.campus, size).result()
-        replay(workspace, name, newest)
+            aside.submit(write_campus, workspace.campus, size).result()
+        workspace.run(name)
         workspace.remove()
