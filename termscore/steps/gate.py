@@ -81,7 +81,9 @@ def _judge(run: Run, editions: list[int], overridden: int | None) -> list[dict[s
                 result
                 for suite in suites
                 if suite.grain in grains
-                for result in judge.results(suite, batches.of(suite.table, suite.grain, blocked), editions)
+                for result in judge.results(
+                    suite, [batches.of(table, suite.grain, blocked) for table in suite.tables], editions
+                )
             ]
 
         of_rows = results_of(("rows",), set())
