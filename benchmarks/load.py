@@ -4,6 +4,7 @@ Each contender gets a new process and an empty database, and is timed after its 
 loads the sections.
 """
 
+import gc
 import gzip
 import os
 import subprocess
@@ -18,10 +19,12 @@ REPEATS = 5
 
 def termscore(campus: Path, url: str) -> Callable[[], object]:
     os.environ["TERMSCORE_DATABASE_URL"] = url
+    from termscore import GC_THRESHOLD
     from termscore.ledger.runs import begin_run
     from termscore.steps.load import load
     from termscore.warehouse.connection import connect
 
+    gc.set_threshold(GC_THRESHOLD)
     run = begin_run(connect(), campus)
     return lambda: load(run)
 

@@ -92,7 +92,7 @@ def _checked(rows: pl.DataFrame, name: str) -> pl.DataFrame:
     findings.refuse(rows.filter(is_off_scale), "rating", "is not a number from 1 to 5")
     is_too_long = pl.col("indicator").str.len_chars() > LONGEST_NAME
     findings.refuse(rows.filter(is_too_long), "indicator", f"is longer than {LONGEST_NAME} characters")
-    if findings.problems:
+    if findings.has_problems:
         raise findings.refusal()
     rows = rows.with_columns(pl.col("indicator").first().over(folded("indicator")))
     if not rows["rating"].count():

@@ -21,19 +21,24 @@ def folded(column: str | pl.Expr) -> pl.Expr:
     return text.str.to_lowercase().str.replace_all(r"\s+", " ")
 
 
+def by_distinct(rows: pl.DataFrame, column: str, change: pl.Expr) -> pl.Expr:
+    """A column changed by way of its distinct values, which are few."""
+    distinct = rows.select(pl.col(column).unique().drop_nulls())
+    changed = distinct.select(change).to_series()
+    return pl.col(column).replace_strict(distinct[column], changed, default=None, return_dtype=pl.String)
+
+
 def stacked(tables: Sequence[Table], columns: Collection[str]) -> pl.DataFrame:
     """The tables as one, with just these columns, empty where a file lacks one. No other column is kept."""
     names = list(dict.fromkeys(columns))
     empty = pl.DataFrame(schema={**dict.fromkeys(names, pl.String), FILE: pl.String, ROW: pl.Int64})
     parts = [
-        table.rows.select(
-            *(name if name in table.rows.columns else pl.lit(None, pl.String).alias(name) for name in names),
-            pl.lit(table.name).alias(FILE),
-            ROW,
+        table.rows[[name for name in table.rows.columns if name in empty]].with_columns(
+            pl.lit(table.name).alias(FILE)
         )
         for table in tables
     ]
-    return pl.concat([empty, *parts])
+    return pl.concat([empty, *parts], how="diagonal", rechunk=True)
 
 
 def require(rows: pl.DataFrame, columns: Collection[str], findings: Findings) -> pl.DataFrame:
@@ -64,6 +69,10 @@ def numbers(
 ) -> pl.Series:
     """The column as numbers. A refused cell becomes null, so that its row raises no further problems."""
     cells = rows[column]
+    if whole:
+        plain = cells.cast(pl.Int32, strict=False)
+        if plain.null_count() == cells.null_count() and plain.is_between(*between).all():
+            return plain
     values = to_numbers(cells.str.strip_suffix("%") if not whole else cells).alias(column)
     is_good = values.is_between(*between) & (values == values.floor() if whole else True)
     is_bad = cells.is_not_null() & ~is_good.fill_null(False)

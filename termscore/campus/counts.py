@@ -16,49 +16,42 @@ KEY = (*feedback.GROUP, "item_no")
 CONTENT = ("item_no", "not_applicable", "counts")
 
 
-def gather_counts(tables: list[Table], findings: Findings) -> pl.DataFrame:
-    """The files as one table, with a list of counts for each row, as long as its file is wide.
-
-    It empties `tables`, so that each column's text is freed as it is read.
-    """
-    widths = {table.name: _width(table, findings) for table in tables}
-    options = [f"n{option}" for option in range(1, max(widths.values(), default=0) + 1)] or ["n1"]
+def read_counts(table: Table, findings: Findings) -> pl.DataFrame:
+    """A list of counts for each row, as long as the file is wide."""
+    width = _width(table, findings)
+    options = [f"n{option}" for option in range(1, max(width, 1) + 1)]
     numeric = [*options, "not_applicable"]
-    rows = require(stacked(tables, [*REQUIRED, "stage", *numeric]), ["item"], findings)
-    tables.clear()
-    for column in numeric:
-        rows = rows.with_columns(numbers(rows, column, findings, (0, MOST_STUDENTS), whole=True).fill_null(0))
-    return rows.with_columns(
-        counts=pl.concat_arr(options).arr.to_list(),
-        _width=pl.col(FILE).replace_strict(widths, default=0, return_dtype=pl.Int32),
-        _last_used=pl.max_horizontal((pl.col(name) > 0) * place for place, name in enumerate(options, 1)),
-    ).drop(options)
+    rows = require(stacked([table], [*REQUIRED, "stage", *numeric]), ["item"], findings)
+    rows = rows.with_columns(
+        numbers(rows, column, findings, (0, MOST_STUDENTS), whole=True).fill_null(0) for column in numeric
+    )
+    return rows.with_columns(counts=pl.concat_arr(options).arr.to_list()).drop(options)
 
 
 def check_counts(rows: pl.DataFrame, questionnaire: pl.DataFrame, findings: Findings) -> pl.DataFrame:
-    """The rows with `item_no`, each list cut to its item's scale, and each key once."""
-    items = questionnaire.select("term", "item_key", "item_no", "count_options")
-    rows = rows.with_columns(item_key=item_keys(rows["item"]))
-    rows = rows.join(items, on=["term", "item_key"], how="left", maintain_order="left")
+    """A term's rows with `item_no`, each list cut to its item's scale, and each key once."""
+    items = questionnaire.select("item_key", "item_no", "count_options")
+    named = rows.select(pl.col("item").unique())
+    named = named.with_columns(item_key=item_keys(named["item"])).join(items, on="item_key")
+    rows = rows.join(named, on="item", how="left", maintain_order="left")
     size = pl.col("count_options")
-    for is_bad, column, cause in (
-        (size.is_null(), "item", "items.csv has no item '{item}' for {term}"),
-        (
-            pl.col("_width") < size,
-            "item",
-            "{item} has {count_options} options, but the file stops at n{_width}",
-        ),
-        (
-            pl.col("_last_used") > size,
-            "item",
-            "n{_last_used} has answers, but {item} has {count_options} options",
-        ),
-    ):
-        rows = findings.drop(rows, is_bad, column, cause)
+    rows = findings.drop(rows, size.is_null(), "item", "items.csv has no item '{item}' for {term}")
     if (rows["counts"].list.len() != rows["count_options"]).any():
-        rows = rows.with_columns(pl.col("counts").list.head(size))
+        rows = _cut_to_scale(rows, findings)
     subject = "the {rater} count of {item} for section {section}, teacher {teacher} in {term}"
     return without_repeats(rows, [*feedback.ORIGIN, "item_key"], CONTENT, subject, findings)
+
+
+def _cut_to_scale(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+    counts, size = pl.col("counts").list, pl.col("count_options")
+    last_used = counts.eval((pl.element() > 0) * pl.int_range(1, pl.len() + 1)).list.max()
+    rows = rows.with_columns(_width=counts.len(), _last_used=last_used)
+    for is_bad, cause in (
+        (pl.col("_width") < size, "{item} has {count_options} options, but the file stops at n{_width}"),
+        (pl.col("_last_used") > size, "n{_last_used} has answers, but {item} has {count_options} options"),
+    ):
+        rows = findings.drop(rows, is_bad, "item", cause)
+    return rows.with_columns(counts.head(size))
 
 
 def add_up(rows: pl.DataFrame) -> pl.DataFrame:

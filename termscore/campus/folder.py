@@ -9,10 +9,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import polars as pl
-
 from termscore.campus import calendar, counts, feedback, questionnaire, roster, teachers
-from termscore.campus.columns import folded
 from termscore.campus.findings import Findings
 from termscore.campus.settings import Settings, read_settings
 from termscore.campus.sheets import TEXT_SUFFIXES
@@ -33,6 +30,8 @@ REQUIRED_COLUMNS = {
     "counts": counts.REQUIRED,
     "responses": feedback.REQUIRED,
 }
+FEEDBACK = ("counts", "responses")
+WORKERS = 4
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ class Folder:
         with faults.catching():
             if self.files["terms"]:
                 terms = calendar.read_calendar(read_table(self.files["terms"][0], calendar.REQUIRED), faults)
-        return Calendar(self.settings().time_zone, None if faults.problems else terms)
+        return Calendar(self.settings().time_zone, None if faults.has_problems else terms)
 
     def hashes(self) -> dict[str, str]:
         """The SHA-256 of all that a load would read, by name."""
@@ -87,20 +86,24 @@ class Folder:
         return hashes
 
     def tables(self, findings: Findings) -> dict[str, list[Table] | None]:
-        """The tables of each kind, or None for a kind with a file that cannot be read."""
+        """The tables that feedback refers to, by kind, or None for a kind with a file that cannot be read."""
         inputs, found = self._inputs
-        findings.problems += found.problems
-        findings.notices += found.notices
-        with ThreadPoolExecutor(4) as pool:
-            jobs = [(each.kind, pool.submit(each.read)) for each in inputs]
-        tables: dict[str, list[Table]] = {kind: [] for kind in REQUIRED_COLUMNS}
+        findings.absorb(found)
+        with ThreadPoolExecutor(WORKERS) as pool:
+            jobs = [(each.kind, pool.submit(each.read)) for each in inputs if each.kind not in FEEDBACK]
+        tables: dict[str, list[Table]] = {kind: [] for kind in REQUIRED_COLUMNS if kind not in FEEDBACK}
         for kind, job in jobs:
             with findings.catching():
                 tables[kind].append(job.result())
                 findings.notices += job.result().notices
-        _note_pulled_and_filed(tables["responses"], {pull.name for pull in self._pulls}, findings)
-        unread = {kind for kind, job in jobs if job.exception()} - {"counts", "responses"}
+        unread = {kind for kind, job in jobs if job.exception()}
         return {kind: None if kind in unread else of_kind for kind, of_kind in tables.items()}
+
+    def feedback(self) -> list[Input]:
+        return [each for each in self._inputs[0] if each.kind in FEEDBACK]
+
+    def pulled_names(self) -> list[str]:
+        return [pull.name for pull in self._pulls]
 
     @cached_property
     def _sources(self) -> dict[str, Source]:
@@ -159,23 +162,6 @@ class Folder:
 def _renamed(read: Callable[[], Table], name: str) -> Table:
     table = read()
     return Table(name, table.rows, table.notices)
-
-
-def _note_pulled_and_filed(tables: list[Table], pulled: set[str], findings: Findings) -> None:
-    """A pull keeps no ids, so an export of the same survey cannot be recognised as a repeat."""
-    if not pulled or not tables:
-        return
-    key = ["term", "section", "rater"]
-    groups = pl.concat(
-        table.rows.select(folded(column) for column in key).unique().with_columns(name=pl.lit(table.name))
-        for table in tables
-    )
-    is_pulled = pl.col("name").is_in(list(pulled))
-    both = groups.filter(is_pulled).join(groups.filter(~is_pulled), on=key)
-    for one, other in both.select("name", "name_right").unique().sort(pl.all()).rows():
-        findings.notices.append(
-            f"{one} and {other} rate the same sections; both count, so remove one if they are the same survey"
-        )
 
 
 def _sha256(file: Path) -> str:

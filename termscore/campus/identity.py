@@ -30,6 +30,9 @@ def with_one_spelling(
     rows: pl.DataFrame, column: str, findings: Findings, within: tuple[str, ...] = ()
 ) -> pl.DataFrame:
     """Ids that differ only in case or spacing take the earliest term's commonest spelling."""
+    distinct = rows.select(pl.col(column).unique())
+    if distinct.select(folded(column).n_unique()).item() == distinct.height:
+        return rows
     spellings = (
         rows.group_by(*within, column)
         .agg(_first=pl.col("term_index").min(), _count=pl.len())

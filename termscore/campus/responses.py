@@ -22,41 +22,26 @@ ABOUT_THE_RATER = re.compile(
 SMALLEST_EXPORT = 20
 
 
-def gather_responses(tables: list[Table], questionnaire: pl.DataFrame, findings: Findings) -> pl.DataFrame:
-    """The files as one table. Columns that are neither the contract's nor an item's are left behind."""
+def read_responses(table: Table, questionnaire: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+    """Columns that are neither the contract's nor an item's are left behind."""
     items = set(questionnaire["item_key"])
-    for table in tables:
-        _account_for_other_columns(table, items, findings)
-    present = sorted({name for table in tables for name in table.rows.columns} & items)
-    rows = stacked(tables, [*RESPONSE_COLUMNS, *present])
-    cells = {name: f"item {name}" for name in present}
-    # As categories, the cells take a quarter of the memory.
-    rows = rows.with_columns(pl.col(present).cast(pl.Categorical)).rename(cells)
+    _account_for_other_columns(table, items, findings)
+    cells = {name: f"item {name}" for name in table.rows.columns if name in items}
+    rows = stacked([table], [*RESPONSE_COLUMNS, *cells]).rename(cells)
     return rows.filter(pl.any_horizontal(pl.col("comment", *cells.values()).is_not_null()))
 
 
-def check_responses(
-    rows: pl.DataFrame,
-    calendar: pl.DataFrame,
-    questionnaire: pl.DataFrame,
-    settings: Settings,
-    findings: Findings,
-) -> pl.DataFrame:
-    """The rows with their answers as a list, `options`, in the order of the term's items; each rater once."""
-    rows = _within_term(rows, calendar, settings, findings)
+def check_responses(rows: pl.DataFrame, items: pl.DataFrame, findings: Findings) -> pl.DataFrame:
+    """A term's rows with their answers as a list, `options`, in the order of its items; each rater once."""
     cells = [name for name in rows.columns if name.startswith("item ")]
-    terms = [rows.clear().drop(cells).with_columns(options=pl.lit([], pl.List(pl.Int16)))]
-    for term in rows["term"].unique(maintain_order=True):
-        of_term = rows.filter(term=term).cast(dict.fromkeys(cells, pl.String))
-        items = questionnaire.filter(term=term)
-        for name in sorted(set(cells) - {f"item {key}" for key in items["item_key"]}):
-            answered = of_term.filter(of_term[name].is_not_null() & ~is_not_applicable(of_term[name]))
-            findings.refuse(answered, name.removeprefix("item "), "items.csv has no such item for {term}")
-        options = [_options(of_term, item, findings) for item in items.iter_rows(named=True)]
-        if options:
-            as_list = pl.DataFrame(options).select(options=pl.concat_arr(pl.all()).arr.to_list())
-            terms.append(of_term.drop(cells).hstack(as_list))
-    return _each_rater_once(pl.concat(terms), findings)
+    for name in sorted(set(cells) - {f"item {key}" for key in items["item_key"]}):
+        answered = rows.filter(rows[name].is_not_null() & ~is_not_applicable(rows[name]))
+        findings.refuse(answered, name.removeprefix("item "), "items.csv has no such item for {term}")
+    options = [_options(rows, item, findings) for item in items.iter_rows(named=True)]
+    if not options:
+        return rows.clear().drop(cells).with_columns(options=pl.lit([], pl.List(pl.Int16)))
+    as_list = pl.DataFrame(options).select(options=pl.concat_arr(pl.all()).arr.to_list())
+    return _each_rater_once(rows.drop(cells).hstack(as_list), findings)
 
 
 def tally(responses: pl.DataFrame, items: pl.DataFrame, key: list[str]) -> pl.DataFrame:
@@ -127,21 +112,19 @@ def _options(rows: pl.DataFrame, item: dict, findings: Findings) -> pl.Series:
     return rows[name].replace_strict(meanings["cell"], known, default=None, return_dtype=pl.Int16)
 
 
-def _within_term(
+def within_term(
     rows: pl.DataFrame, calendar: pl.DataFrame, settings: Settings, findings: Findings
 ) -> pl.DataFrame:
-    if rows["submitted_at"].null_count() == rows.height:
-        return rows
-    files = []
-    # Each file is read alone, since each may put days and months in its own order.
-    for (name,), of_file in rows.partition_by(FILE, as_dict=True).items():
-        times = pl.Series([None] * of_file.height, dtype=pl.Datetime("us"))
-        with findings.catching(f"{name}, column submitted_at: "):
-            times = to_times(of_file["submitted_at"], settings.time_zone)
-            is_unread = of_file["submitted_at"].is_not_null() & times.is_null()
-            findings.refuse(of_file.filter(is_unread), "submitted_at", "is not a date or time")
-        files.append(of_file.with_columns(submitted_at=times.cast(pl.Datetime("us"))))
-    rows = pl.concat(files)
+    """One file's rows with their times read. Each file may put days and months in its own order."""
+    cells, times = rows["submitted_at"], pl.repeat(None, rows.height, dtype=pl.Datetime("us"), eager=True)
+    if not cells.count():
+        return rows.with_columns(submitted_at=times)
+    with findings.catching(f"{rows[FILE][0]}, column submitted_at: "):
+        times = to_times(cells, settings.time_zone)
+        findings.refuse(
+            rows.filter(cells.is_not_null() & times.is_null()), "submitted_at", "is not a date or time"
+        )
+    rows = rows.with_columns(submitted_at=times.cast(pl.Datetime("us")))
     dated = rows.select("term", FILE, ROW, day=pl.col("submitted_at").dt.date()).join(calendar, on="term")
     last_day = pl.max_horizontal("ends_on", "release_on") + timedelta(days=settings.late_days)
     dated = findings.drop(
@@ -152,6 +135,17 @@ def _within_term(
     )
     findings.note(dated.filter(pl.col("day") > pl.col("ends_on")), "submitted after {term} ended; loaded")
     return rows
+
+
+def note_pulled_and_filed(rows: pl.DataFrame, pulled: list[str], findings: Findings) -> None:
+    """A pull keeps no ids, so an export of the same survey cannot be recognised as a repeat."""
+    key, is_pulled = ["section_key", "rater"], pl.col(FILE).is_in(pulled)
+    groups = rows.select(*key, FILE).unique()
+    both = groups.filter(is_pulled).join(groups.remove(is_pulled), on=key)
+    for one, other in both.drop(key).unique().sort(pl.all()).rows():
+        findings.notices.append(
+            f"{one} and {other} rate the same sections; both count, so remove one if they are the same survey"
+        )
 
 
 def _each_rater_once(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:

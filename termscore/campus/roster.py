@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from termscore.campus.calendar import with_known_terms
-from termscore.campus.columns import folded, numbers, require, stacked, without_repeats
+from termscore.campus.columns import by_distinct, folded, numbers, require, stacked, without_repeats
 from termscore.campus.findings import Findings
 from termscore.campus.identity import principals, with_one_spelling
 from termscore.campus.settings import Settings
@@ -25,6 +25,9 @@ class Roster:
     """Each (`term`, `section_key`, `teacher_key`) that feedback may name. `class_no` is null if not scored."""
     staff: Staff
 
+    def of_term(self, term: str) -> "Roster":
+        return Roster(self.classes.filter(term=term), self.listings.filter(term=term), self.staff)
+
 
 def read_roster(
     tables: list[Table], calendar: pl.DataFrame, staff: Staff, settings: Settings, findings: Findings
@@ -43,7 +46,9 @@ def read_roster(
     for column in ("teacher", "course", "department", "series"):
         rows = with_one_spelling(rows, column, findings)
     rows = rows.with_columns(
-        section_key=folded("section"), teacher_key=folded("teacher"), same_as=folded("same_as")
+        section_key=by_distinct(rows, "section", folded("section")),
+        teacher_key=by_distinct(rows, "teacher", folded("teacher")),
+        same_as=folded("same_as"),
     )
     rows = without_repeats(
         rows,
@@ -62,8 +67,10 @@ def read_roster(
 
 def _with_home_section(rows: pl.DataFrame, findings: Findings) -> pl.DataFrame:
     """Adds `home`, the section under which all of a cross-listed class's codes are scored."""
-    sections = rows.select("term", "section_key", "section").unique()
     links = rows.drop_nulls("same_as")
+    if links.is_empty():
+        return rows.with_columns(home="section")
+    sections = rows.select("term", "section_key", "section").unique()
     target = {"left_on": ["term", "same_as"], "right_on": ["term", "section_key"]}
     findings.refuse(
         links.join(sections, how="anti", **target),  # type: ignore[arg-type]

@@ -5,7 +5,8 @@ from functools import partial
 
 import polars as pl
 
-from termscore.campus.validator import Campus, TermInput
+from termscore.campus.term_input import TermInput
+from termscore.campus.validator import Campus
 from termscore.comments.store import store_comments
 from termscore.ledger.hashing import digest
 from termscore.ledger.runs import Run
@@ -15,7 +16,7 @@ from termscore.warehouse.frames import as_csv, copy_csv, write_frame
 # These are large, and no cell of theirs holds a line break, so their CSV is written once and used again.
 FEEDBACK_TABLES = ("counts", "responses")
 RAW_TABLES = ("items", "classes", "teachers", *FEEDBACK_TABLES)
-WORKERS = 2
+WORKERS = 4
 
 
 def store_load(run: Run, campus: Campus, hashes: dict[str, str], folder_hash: str) -> int:
@@ -54,6 +55,8 @@ def store_load(run: Run, campus: Campus, hashes: dict[str, str], folder_hash: st
 
 def _store_terms(run_id: int, campus: Campus, terms: list[str]) -> dict[str, int]:
     with connect() as db:
+        # The load's own commit comes later, and makes all of these durable.
+        db.execute("set synchronous_commit = off")
         return {term: _store_term(db, run_id, term, campus.terms[term]) for term in terms}
 
 
@@ -93,7 +96,7 @@ def _store_term(db: Connection, run_id: int, term: str, given: TermInput) -> int
         )
         for table in RAW_TABLES:
             frame = getattr(given, table)
-            if table in FEEDBACK_TABLES:
+            if frame.height and table in FEEDBACK_TABLES:
                 numbered = rows[table].replace(b"\n", b",%d\n" % delivery_id)
                 copy_csv(db, f"raw.{table}", [*frame.columns, "delivery_id"], numbered)
             else:

@@ -42,6 +42,7 @@ def load(run: Run) -> None:
 def _refresh_statistics(run: Run) -> None:
     run.db.execute(
         """
+        set local default_statistics_target = 20;
         analyze raw.items, raw.classes (delivery_id, class_no), raw.responses (delivery_id, class_no, rater, stage),
             raw.counts (delivery_id, class_no, item_no, rater, stage);
         select brin_summarize_new_values(pg_class.oid) from pg_class inner join pg_am on relam = pg_am.oid
