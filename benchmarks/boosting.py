@@ -11,7 +11,7 @@ from termscore_ml.backtest.experiments import roll
 from termscore_ml.baseline import Baseline
 from termscore_ml.examples import Problem
 from termscore_ml.forest.model import EstimatorModel
-from termscore_ml.network.model import MAX_ROWS, NetworkModel
+from termscore_ml.network.model import NetworkModel
 from termscore_ml.settings import ModelSettings
 
 BOOSTING = {
@@ -29,7 +29,10 @@ def main(data: Path) -> None:
     examples = examples.take(~np.isnan(examples.target))
     terms = np.unique(examples.term)[-3:].tolist()
     actual = examples.target[examples.term >= terms[0]]
-    makers = {"GRU": NetworkModel, "LightGBM": lambda _: EstimatorModel(LGBMRegressor(**BOOSTING), MAX_ROWS)}
+    makers = {
+        "GRU": NetworkModel,
+        "LightGBM": lambda _: EstimatorModel(LGBMRegressor(**BOOSTING), NetworkModel.fit_rows),
+    }
     for name, make in makers.items():
         error = root_mean_squared_error(actual, roll(make, ModelSettings(), examples, terms))
         print(f"{name:<34}RMSE {error:.4f} on {len(actual):,} classes", flush=True)

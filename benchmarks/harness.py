@@ -18,8 +18,8 @@ import polars as pl
 import psutil
 
 from termscore.ledger.runs import last_run
+from termscore.modelling.panels import read_panel
 from termscore.modelling.plan import latest_plan
-from termscore.modelling.reader import read_panel
 from termscore.warehouse.connection import connect
 from termscore_ml.panel import Panel
 

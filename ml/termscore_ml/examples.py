@@ -1,6 +1,5 @@
 """The two tasks as tables of examples. Every model learns a correction to the task's baseline."""
 
-import hashlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,8 +11,6 @@ from termscore_ml.features.sequences import Sequences, levels, sequences
 from termscore_ml.methods.arrays import Floats
 from termscore_ml.panel import HIGHEST, LOWEST, Flags, Ints, grades
 from termscore_ml.schedule import Task
-
-HASHED_AT_ONCE = 4096
 
 
 @dataclass(frozen=True)
@@ -64,19 +61,6 @@ class Examples:
     def newest(self, count: int) -> "Examples":
         return self.take(slice(max(len(self) - count, 0), None))
 
-    def fingerprint(self) -> str:
-        """A hash of all that a model could learn from these rows."""
-        digest = hashlib.sha256()
-        present = ~np.isnan(np.fmax.reduce(self.features, axis=0, initial=np.nan))
-        digest.update(repr(np.array(self.names)[present].tolist()).encode())
-        for start in range(0, len(self), HASHED_AT_ONCE):
-            rows = slice(start, start + HASHED_AT_ONCE)
-            parts = self.features[rows, present], self.baseline[rows], self.levels[rows], self.answers[rows]
-            block = np.column_stack(parts).astype(np.float32, order="C")
-            block[np.isnan(block)] = -1
-            digest.update(block.data)
-        return digest.hexdigest()
-
 
 class Problem:
     """One task on one campus: what is to be predicted, and the baseline's answer. NaN where there is none."""
@@ -88,12 +72,13 @@ class Problem:
         self.target = self.panel.asked_overall if self.others else self.panel.overall
         self.is_example = ~np.isnan(self.target - self.expected)
 
-    def examples(self) -> Examples:
+    def examples(self, first_row: int = 0) -> Examples:
         panel, baseline = self.panel, self.baseline
         columns = assessment_columns(self.others, baseline) if self.others else forecast_columns(baseline)
         # Of the classes with no score, only the newest terms' are ever predicted.
         is_recent = panel.term >= panel.term[panel.is_scored].max(initial=0)
         rows = np.flatnonzero(self.is_example | (is_recent & ~np.isnan(self.expected)))
+        rows = rows[rows >= first_row]
         # Before the table is filled, since making these takes as much memory again.
         history, outcomes = sequences(baseline).take(rows), np.c_[self.target, levels(panel)[:, 1:]][rows]
         table = {name: values[rows].astype(np.float32) for name, values in columns}

@@ -1,5 +1,7 @@
 """A campus as the models see it: a row for each class, in term order, with visible answers only."""
 
+import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,6 +19,7 @@ LOWEST, HIGHEST = 1.0, 5.0
 POINTS = np.arange(1.0, 6.0)
 GRADE_CUTS = np.array([1.5, 2.5, 3.5, 4.5])
 COUNT_COLUMNS = [f"count_{grade}" for grade in range(1, 6)]
+ITEM_COLUMNS = ["item", "dimension", "part"]
 DIMENSIONS = ("te", "ss", "cf", "cr", "cs")
 PARTS = ("classroom", "extracurricular")
 
@@ -43,17 +46,30 @@ class Panel:
     means: Floats  # (classes, items); NaN there
 
     @classmethod
-    def from_frames(
-        cls, classes: pl.DataFrame, items: pl.DataFrame, results: pl.DataFrame, on: list[str] = KEY
+    def of_term(
+        cls, classes: pl.DataFrame, items: pl.DataFrame, results: pl.DataFrame, on: list[str]
     ) -> "Panel":
         """`results` has the columns `on`, item_place (a row of `items`), mean and the five grade counts."""
-        classes = classes.sort("term_index", "section", "teacher")
+        classes = classes.sort("section", "teacher")
         placed = results.join(classes.select(on).with_row_index("row"), on=on)
         cell = placed["row"].to_numpy(), placed["item_place"].to_numpy()
         counts = np.zeros((len(classes), len(items), len(POINTS)), np.float32)
         means = np.full(counts.shape[:2], np.nan)
         counts[cell] = placed.select(COUNT_COLUMNS).to_numpy()
         means[cell] = placed["mean"].to_numpy()
+        return cls(classes, items, counts, means)
+
+    @classmethod
+    def stacked(cls, terms: Sequence["Panel"]) -> "Panel":
+        """Terms in order, whose items and prefixed columns may differ."""
+        classes = pl.concat([term.classes for term in terms], how="diagonal", rechunk=True)
+        items = pl.concat([term.items for term in terms]).unique().sort(ITEM_COLUMNS)
+        places = {item: place for place, item in enumerate(items.rows())}
+        counts = np.zeros((len(classes), len(items), len(POINTS)), np.float32)
+        means = np.full(counts.shape[:2], np.nan)
+        for term, end in zip(terms, np.cumsum(list(map(len, terms))), strict=True):
+            cells = slice(end - len(term), end), [places[item] for item in term.items.rows()]
+            counts[cells], means[cells] = term.counts, term.means
         return cls(classes, items, counts, means)
 
     def __len__(self) -> int:
@@ -101,6 +117,34 @@ class Panel:
 
     def item_flags(self, column: str, value: str) -> Flags:
         return (self.items[column].cast(pl.String).str.to_lowercase() == value).fill_null(False).to_numpy()
+
+    def fingerprint(self, through: int) -> str:
+        """A hash of all that a model could learn from the terms up to that one."""
+        return hashlib.sha256(b"".join(self._term_hashes[: through + 1])).hexdigest()
+
+    @cached_property
+    def _term_hashes(self) -> list[bytes]:
+        columns = {
+            **{name: self.numbers(name) for name in ("overall", "answers", "spread", "enrolled")},
+            **{name: getattr(self, name) for name in ("calendar_years", "teacher", "course", "department")},
+            "section": self.codes("term", "section"),
+            **self.prefixed(KNOWN),
+            **self.prefixed(OUTCOME),
+        }
+        hashes = []
+        for rows in self.term_rows:
+            # Items and columns that only other terms have leave this one's hash as it is.
+            asked = np.flatnonzero(self.item_answers[rows].any(axis=0))
+            parts = {name: values[rows] for name, values in sorted(columns.items())}
+            parts |= {self.item_names[i]: np.c_[self.means[rows, i], self.counts[rows, i]] for i in asked}
+            digest = hashlib.sha256()
+            for name, values in parts.items():
+                if not (is_missing := np.isnan(values)).all():
+                    digest.update(
+                        name.encode() + np.where(is_missing, -1, values).astype(np.float32).tobytes()
+                    )
+            hashes.append(digest.digest())
+        return hashes
 
     @cached_property
     def overall_items(self) -> Flags:

@@ -17,6 +17,10 @@ class Predictor(Protocol):
 class Model(Predictor, Protocol):
     """A predictor that is kept from one term to the next."""
 
+    fit_rows: int
+    update_rows: int
+    """How many of the newest examples it learns from, afresh and in an update."""
+
     def update(self, examples: Examples) -> None:
         """Catch up with `examples`: those already learnt, followed by newer terms."""
 

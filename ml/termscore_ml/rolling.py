@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from termscore_ml.examples import Examples
+from termscore_ml.examples import Examples, Problem
 from termscore_ml.panel import KEY, Panel
 from termscore_ml.protocol import Model
 
@@ -22,23 +22,20 @@ class Trained:
     """The class's key, `predicted` and `outputs`, each made by weights that had not seen its term."""
 
 
-def can_resume(stored: Trained, panel: Panel, examples: Examples, until: int) -> bool:
-    """Whether the stored model has learnt exactly what these examples still say, and nothing later."""
+def can_resume(stored: Trained, panel: Panel, until: int) -> bool:
+    """Whether the stored model has learnt exactly what the panel still says, and nothing later."""
     if stored.trained_through not in panel.term_names[:until]:
         return False
-    learnt = examples.scored_before(panel.term_names.index(stored.trained_through) + 1)
-    return learnt.fingerprint() == stored.data_hash
+    return panel.fingerprint(panel.term_names.index(stored.trained_through)) == stored.data_hash
 
 
 def advance(
-    model: Model,
-    panel: Panel,
-    examples: Examples,
-    held_out_from: int,
-    until: int,
-    stored: Trained | None = None,
+    model: Model, problem: Problem, held_out_from: int, until: int, stored: Trained | None = None
 ) -> Trained:
     """Learn the terms before `until`, and predict those from `held_out_from` on."""
+    panel, scored = problem.panel, np.flatnonzero(problem.is_example)
+    learnt = scored[panel.term[scored] < held_out_from][-(model.update_rows if stored else model.fit_rows) :]
+    examples = problem.examples(first_row=learnt[0] if len(learnt) else 0)
     known = examples.scored_before(until)
     if stored is None:
         model.fit(examples.scored_before(held_out_from))
@@ -56,8 +53,10 @@ def advance(
         model.update(known)
     predictions.append(_predictions(model, panel, examples.take(examples.term >= until), explained=True))
     weights = stored.weights if stored and not len(unseen) else model.save()
-    last = panel.term_names[known.term[-1]]
-    return Trained(weights, last, known.fingerprint(), len(known), updates, pl.concat(predictions))
+    last, count = known.term[-1], int((panel.term[scored] < until).sum())
+    return Trained(
+        weights, panel.term_names[last], panel.fingerprint(last), count, updates, pl.concat(predictions)
+    )
 
 
 def _predictions(model: Model, panel: Panel, examples: Examples, explained: bool = False) -> pl.DataFrame:

@@ -63,9 +63,12 @@ class Run:
             {"run": self.run_id, "messages": list(messages)},
         )
 
+    def has_lease(self) -> bool:
+        """Within a transaction, the lease stays where it is until that ends."""
+        return scalar(self.db, "select run_id from ledger.lease for share") == self.run_id
+
     def hold_lease(self) -> None:
-        """Within a transaction, the lease stays this run's until that ends."""
-        if scalar(self.db, "select run_id from ledger.lease for share") != self.run_id:
+        if not self.has_lease():
             raise TermscoreError(f"Run {self.run_id} was overtaken by a later run, and has stopped.")
 
     def mark_busy(self) -> None:

@@ -9,8 +9,8 @@ import polars as pl
 from matplotlib.figure import Figure
 
 from termscore.errors import TermscoreError
+from termscore.modelling.panels import read_panel
 from termscore.modelling.plan import Plan, latest_plan
-from termscore.modelling.reader import read_panel
 from termscore.warehouse.connection import connect
 from termscore_ml.backtest import experiments
 from termscore_ml.backtest.experiments import Backtest, Trial

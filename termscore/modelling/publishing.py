@@ -10,8 +10,8 @@ from termscore.ledger.hashing import digest
 from termscore.ledger.releases import DECIMALS, seal, start_draft
 from termscore.modelling import store
 from termscore.modelling.due import Due
+from termscore.modelling.panels import read_panel
 from termscore.modelling.plan import Plan
-from termscore.modelling.reader import read_panel
 from termscore.modelling.training import first_to_predict
 from termscore.warehouse.frames import reader, write_frame
 from termscore_ml.baseline import Baseline
@@ -29,7 +29,7 @@ VERSION_LENGTH = 12
 
 def draft(due: Due) -> list[dict[str, Any]]:
     """Returns the verdicts, to be recorded when the drafts are published."""
-    baseline = Baseline(read_panel(due.plan, with_features=False))
+    baseline = Baseline(read_panel(due.plan))
     if due.terms["steady"]:
         _draft_steady(due.plan, baseline, due.terms["steady"])
     verdicts = []

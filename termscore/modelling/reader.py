@@ -1,80 +1,80 @@
-"""Reads the models' input from dbt's tables. Training, publishing and backtests all come through here."""
+"""Reads the models' input from dbt's tables, a panel for each term."""
 
 import json
+from collections.abc import Iterator
+from typing import Any
 
 import polars as pl
 
-from termscore.modelling.plan import Plan
-from termscore.warehouse.frames import Reader, reader
-from termscore_ml.panel import COUNT_COLUMNS, GROUP, KNOWN, OUTCOME, Panel
+from termscore.warehouse.frames import Reader
+from termscore_ml.panel import COUNT_COLUMNS, GROUP, ITEM_COLUMNS, KNOWN, OUTCOME, Panel
 
 CLASS = ["edition_id", "class_no"]
 RATED = ("te", "ss", "cf", "cr")
 COLLEAGUES = ("peer", "expert", "self")
 
 
-def read_panel(plan: Plan, with_features: bool = True) -> Panel:
-    """Published and upcoming terms. The baseline and `steady` need no feature table but `overall`'s."""
-    terms = pl.DataFrame(
-        [(t.edition_id, t.term_index, t.starts_on) for t in plan.published + plan.upcoming],
-        {"edition_id": pl.Int32, "term_index": pl.Int32, "starts_on": pl.Date},
-        orient="row",
+def read_terms(read: Reader, terms: list[Any]) -> Iterator[Panel]:
+    """`terms` are rows of the manifest. Only a published one has answers."""
+    every = [term.edition_id for term in terms]
+    published = [term.edition_id for term in terms if term.state == "published"]
+    classes = read(
+        """
+        select edition_id, class_no, term, section, teacher, course, series, department, enrolled,
+            numbers::text, groups::text
+        from build.int_classes where edition_id = any({every}::integer[])
+        """,
+        every=every,
     )
-    every, published = terms["edition_id"].to_list(), [term.edition_id for term in plan.published]
-    with reader() as read:
-        classes = read(
-            """
-            select edition_id, class_no, term, section, teacher, course, series, department, enrolled,
-                numbers::text, groups::text
-            from build.int_classes where edition_id = any({every}::integer[])
-            """,
-            every=every,
-        ).join(terms, on="edition_id")
-        overall = read(
-            """
-            select edition_id, class_no, level as overall, evidence::float8 / count_items as answers, spread
-            from build.int_class_dimensions
-            where dimension = 'overall' and evidence > 0 and edition_id = any({published}::integer[])
-            """,
-            published=published,
-        )
-        items, results = _item_results(read, plan)
-        more = (
-            [*_dimensions(read, every), _colleagues(read, published), _comments(read)]
-            if with_features
-            else []
-        )
-    for frame in (overall, *more):
-        classes = classes.join(frame, on=CLASS, how="left")
-    classes = _unpacked(
-        _unpacked(classes, "numbers", f"{OUTCOME}school_", pl.Float64), "groups", GROUP, pl.String
+    overall = read(
+        """
+        select edition_id, class_no, level as overall, evidence::float8 / count_items as answers, spread
+        from build.int_class_dimensions
+        where dimension = 'overall' and evidence > 0 and edition_id = any({published}::integer[])
+        """,
+        published=published,
     )
-    # A lone answer has no spread of its own.
-    classes = classes.with_columns(pl.col("spread").fill_null(0))
-    return Panel.from_frames(classes, items, results, on=CLASS)
+    more = [overall, *_dimensions(read, every), _colleagues(read, published)]
+    for term in terms:
+        rows = classes.filter(edition_id=term.edition_id)
+        for frame in more:
+            rows = rows.join(frame.filter(edition_id=term.edition_id), on=CLASS, how="left")
+        rows = _unpacked(
+            _unpacked(rows, "numbers", f"{OUTCOME}school_", pl.Float64), "groups", GROUP, pl.String
+        )
+        # A lone answer has no spread of its own.
+        rows = rows.with_columns(pl.col("spread").fill_null(0))
+        yield Panel.of_term(rows, *_item_results(read, term), on=["class_no"])
 
 
-def _item_results(read: Reader, plan: Plan) -> tuple[pl.DataFrame, pl.DataFrame]:
-    published = [term.edition_id for term in plan.published]
+def read_comments(read: Reader) -> pl.DataFrame:
+    """What the students wrote, as further CF features."""
+    return read(
+        f"""
+        select term, section, teacher, sentiment as "{OUTCOME}cf_sentiment_level",
+            negative::float8 / comments as "{OUTCOME}cf_negative_share"
+        from scores.comment_results where rater = 'student' and stage = 'final' and theme is null
+        """
+    )
+
+
+def _item_results(read: Reader, term: Any) -> tuple[pl.DataFrame, pl.DataFrame]:
+    values = {"delivery": term.delivery_id, "edition": term.edition_id, "is_shown": term.state == "published"}
     asked = read(
         """
-        select edition_id, item_no, item, dimension, part
-        from raw.items inner join ledger.editions using (delivery_id)
-        where dimension <> 'context' and edition_id = any({published}::integer[])
+        select item_no, item, dimension, part from raw.items
+        where delivery_id = {delivery} and dimension <> 'context' and {is_shown} order by item_no
         """,
-        published=published,
-    )
+        **values,
+    ).with_row_index("item_place")
     results = read(
         """
-        select edition_id, class_no, item_no, mean, n1, n2, n3, n4, n5 from build.int_item_results
-        where not is_hidden and rater = 'student' and stage = 'final' and edition_id = any({published}::integer[])
+        select class_no, item_no, mean, n1, n2, n3, n4, n5 from build.int_item_results
+        where edition_id = {edition} and not is_hidden and rater = 'student' and stage = 'final' and {is_shown}
         """,
-        published=published,
+        **values,
     ).rename({f"n{grade}": name for grade, name in enumerate(COUNT_COLUMNS, 1)})
-    about = ["item", "dimension", "part"]
-    items = asked.select(about).unique().sort(about)
-    places = asked.join(items.with_row_index("item_place"), on=about, nulls_equal=True).drop(about)
-    return items, results.join(places, on=["edition_id", "item_no"])
+    return asked.select(ITEM_COLUMNS), results.join(asked.select("item_no", "item_place"), on="item_no")
 
 
 def _dimensions(read: Reader, every: list[int]) -> list[pl.DataFrame]:
@@ -110,20 +110,6 @@ def _colleagues(read: Reader, published: list[int]) -> pl.DataFrame:
     return pools.group_by(CLASS).agg(
         pl.col("level").filter(pl.col("rater") == rater).first().alias(f"{OUTCOME}{rater}_level")
         for rater in COLLEAGUES
-    )
-
-
-def _comments(read: Reader) -> pl.DataFrame:
-    """What the students wrote, as further CF features."""
-    return read(
-        f"""
-        select edition_id, class_no, sentiment as "{OUTCOME}cf_sentiment_level",
-            negative::float8 / comments as "{OUTCOME}cf_negative_share"
-        from scores.comment_results
-        inner join ledger.current_records using (term)
-        inner join build.int_classes using (edition_id, section, teacher)
-        where rater = 'student' and stage = 'final' and theme is null
-        """
     )
 
 

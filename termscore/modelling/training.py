@@ -6,8 +6,8 @@ import numpy as np
 
 from termscore.errors import TermscoreError
 from termscore.modelling import store
+from termscore.modelling.panels import read_panel
 from termscore.modelling.plan import FOREST, Plan
-from termscore.modelling.reader import read_panel
 from termscore_ml.baseline import Baseline
 from termscore_ml.examples import Problem
 from termscore_ml.panel import Panel
@@ -41,14 +41,14 @@ def _train_for(problem: Problem, plan: Plan, name: str, start: bytes | None) -> 
     except TooLittleHistory as lack:
         store.skip(plan, task, name, str(lack))
         return
-    examples, stored = problem.examples(), store.latest(plan, task, name)
-    if stored and not can_resume(stored, panel, examples, until):
+    stored = store.latest(plan, task, name)
+    if stored and not can_resume(stored, panel, until):
         stored = None
     # A forest is grown afresh at every update anyway.
     if stored and name != FOREST and stored.updates + 1 >= plan.settings.refit_every:
         stored = stored if stored.count_classes == sum(classes) else None
     model, device = new_model(name, plan.settings, start)
-    trained = advance(model, panel, examples, held_out_from, until, stored)
+    trained = advance(model, problem, held_out_from, until, stored)
     store.keep(plan, task, name, trained, device, time.perf_counter() - started)
 
 

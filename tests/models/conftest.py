@@ -1,8 +1,8 @@
 import pytest
 
 from termscore.ledger.runs import Run
+from termscore.modelling.panels import read_panel
 from termscore.modelling.plan import Plan
-from termscore.modelling.reader import read_panel
 from termscore.warehouse.connection import connect
 from termscore_ml.baseline import Baseline
 from termscore_ml.examples import Problem

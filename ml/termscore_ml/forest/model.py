@@ -38,6 +38,8 @@ class EstimatorModel:
 
 
 class ForestModel(EstimatorModel):
+    fit_rows = update_rows = MAX_ROWS
+
     def __init__(self, settings: ModelSettings) -> None:
         forest = GreyForestRegressor(n_estimators=12, min_samples_leaf=40, random_state=settings.seed)
         super().__init__(forest)

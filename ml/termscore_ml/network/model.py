@@ -19,7 +19,7 @@ from termscore_ml.network.training import train
 from termscore_ml.scaling import Scaler
 from termscore_ml.settings import ModelSettings
 
-MAX_ROWS, UPDATE_ROWS, PREDICTION_ROWS = 140_000, 50_000, 8192
+PREDICTION_ROWS = 8192
 EPOCHS, RATE, SLOW_RATE = 3, 4e-3, 1e-3
 ABOUT = "about"
 
@@ -29,6 +29,8 @@ def resolve_device(name: str) -> torch.device:
 
 
 class NetworkModel:
+    fit_rows, update_rows = 140_000, 50_000
+
     def __init__(
         self, settings: ModelSettings, recipe: Recipe | None = None, augment: Augmenter = synthesised
     ) -> None:
@@ -37,7 +39,7 @@ class NetworkModel:
         self.device = resolve_device(settings.device)
 
     def fit(self, examples: Examples) -> None:
-        examples = examples.newest(MAX_ROWS)
+        examples = examples.newest(self.fit_rows)
         history = examples.history
         # The table of steps runs on past these examples: only the steps that they see may set the scale.
         seen = history.steps[np.unique(history.window[history.window >= 0])]
@@ -51,7 +53,7 @@ class NetworkModel:
 
     def update(self, examples: Examples) -> None:
         with self._seeded():
-            train(self.network, self._training_data(examples.newest(UPDATE_ROWS)), 1, SLOW_RATE)
+            train(self.network, self._training_data(examples.newest(self.update_rows)), 1, SLOW_RATE)
 
     def predict(self, examples: Examples) -> Floats:
         return examples.corrected(self.outputs(examples)["correction"])
