@@ -4,7 +4,6 @@ Each contender gets a new process and an empty database, and is timed after its 
 loads the sections.
 """
 
-import gc
 import gzip
 import os
 import subprocess
@@ -19,12 +18,12 @@ REPEATS = 5
 
 def termscore(campus: Path, url: str) -> Callable[[], object]:
     os.environ["TERMSCORE_DATABASE_URL"] = url
-    from termscore import GC_THRESHOLD
+    from termscore import calm_collector
     from termscore.ledger.runs import begin_run
     from termscore.steps.load import load
     from termscore.warehouse.connection import connect
 
-    gc.set_threshold(GC_THRESHOLD)
+    calm_collector()
     run = begin_run(connect(), campus)
     return lambda: load(run)
 

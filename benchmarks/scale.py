@@ -14,7 +14,7 @@ SIZES: dict[str, dict[str, Any]] = {
     "ten million responses": {"departments": 500, "past_terms": 24, "feedback": "responses"},
     "ten times USF": {"departments": 1300, "past_terms": 54, "feedback": "counts"},
 }
-# South Florida's questionnaire has eight items, which students answer once.
+# South Florida's questionnaire has eight items, which students answer once, and no indicators or parts.
 ITEMS_KEPT = 8
 
 
@@ -23,7 +23,7 @@ def write_campus(campus: Path, size: dict[str, Any]) -> None:
     files = sorted((campus / size["feedback"]).iterdir())
     if size["feedback"] == "counts":
         items = pl.read_csv(campus / "items.csv").sort(pl.col("dimension") != "overall", maintain_order=True)
-        items.head(ITEMS_KEPT).write_csv(campus / "items.csv")
+        items.head(ITEMS_KEPT).drop("indicator", "part").write_csv(campus / "items.csv")
         is_kept = pl.col("item").is_in(items["item"][:ITEMS_KEPT].to_list())
         for file in files:
             rows = pl.read_csv(file, infer_schema=False).filter(is_kept, rater="student", stage="final")

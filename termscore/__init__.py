@@ -1,5 +1,14 @@
 """Turns teaching feedback into scores that can be trusted, read and audited."""
 
-# Importing PyTorch, dbt or Great Expectations makes so many objects that collecting at Python's usual
-# threshold takes a sixth of the time. Each process that termscore starts sets this one.
-GC_THRESHOLD = 200_000
+import atexit
+import gc
+
+
+def calm_collector() -> None:
+    """For each process that termscore starts.
+
+    PyTorch, dbt and Great Expectations make so many objects that collecting them as Python usually does takes a
+    sixth of their import, and a second more at exit.
+    """
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)

@@ -2,9 +2,17 @@
 {% macro clear_replaced_editions() %}
     {% if is_incremental() %}
         delete from {{ this }}
-        where edition_id not in (select edition_id from ledger.manifest where not needs_build)
+        where edition_id = any(array(
+            select edition_id from ledger.editions
+            except select edition_id from ledger.manifest where not needs_build
+        ))
     {% endif %}
 {% endmacro %}
+
+{# As an array, the list can be looked up in an index, so a new term does not pay for reading the history. #}
+{% macro any_to_build(column='edition_id') -%}
+    any(array(select editions.{{ column }} from {{ ref('stg_editions_to_build') }} as editions))
+{%- endmacro %}
 
 {# A build that outlives its run must not write over the next run's tables. #}
 {% macro hold_lease() %}

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from termscore_ml.baseline import ANSWER_VARIANCE, CLASS_VARIANCE, Baseline
-from termscore_ml.methods.arrays import Floats, ratio
+from termscore_ml.baseline import Baseline, class_weights
+from termscore_ml.methods.arrays import Floats
 from termscore_ml.panel import HIGHEST, LOWEST
 from termscore_ml.past import earlier_coefficients
 
@@ -16,10 +16,8 @@ class Alongside:
     def __init__(self, baseline: Baseline, usual_gaps: Floats) -> None:
         """`usual_gaps` is how far each item tends to lie from the overall score: (classes, items)."""
         self.panel = panel = baseline.panel
-        answers = panel.item_answers
-        total = answers.sum(axis=1)
-        self.level = ratio(np.nansum((panel.means - np.nan_to_num(usual_gaps)) * answers, axis=1), total)
-        self.weights = 1 / (CLASS_VARIANCE + ANSWER_VARIANCE * ratio((answers > 0).sum(axis=1), total))
+        self.level, answers = panel.pooled(less=np.nan_to_num(usual_gaps))
+        self.weights = class_weights(answers)
         self.section = panel.codes("term", "section")
         by_term = [self._surprises(rows, baseline.expected[rows]) for rows in panel.term_rows]
         surprises, belief = map(np.vstack, zip(*by_term, strict=True))

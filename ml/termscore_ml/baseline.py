@@ -7,7 +7,14 @@ import numpy as np
 
 from termscore_ml.methods.arrays import Floats
 from termscore_ml.panel import HIGHEST, LOWEST, Panel
-from termscore_ml.past import against_term, campus_mean, earlier_mean, earlier_regression, earlier_sums
+from termscore_ml.past import (
+    against_term,
+    campus_mean,
+    earlier_mean,
+    earlier_regression,
+    earlier_sums,
+    first_rows,
+)
 
 # Starting values only: their ratios set the shrinkage, and each campus's own past then rescales the effects.
 CLASS_VARIANCE, ANSWER_VARIANCE = 0.1, 0.9
@@ -39,6 +46,11 @@ class Uncertainty(NamedTuple):
         return self.true_variance(level) + self.answer_variance(level) * share
 
 
+def class_weights(answers: Floats) -> Floats:
+    """The inverse variance of a class's score; 0 where it has none."""
+    return np.nan_to_num(1 / (CLASS_VARIANCE + ANSWER_VARIANCE / answers))
+
+
 def headroom(level: Floats) -> Floats:
     """Ratings crowd under the top of the scale, so the lower a class is expected, the less sure it is."""
     return np.minimum(HIGHEST + 0.05 - level, 2)
@@ -55,7 +67,7 @@ class Baseline:
 
     def __init__(self, panel: Panel) -> None:
         self.panel = panel
-        self.weights = np.nan_to_num(1 / (CLASS_VARIANCE + ANSWER_VARIANCE / panel.answers))
+        self.weights = class_weights(panel.answers)
         self.standing = against_term(panel, panel.overall, self.weights)
         self.campus = campus_mean(panel, panel.overall, self.weights, half_life=1)
         self.effects = crossed_effects(panel, self.standing, self.weights, HALF_LIFE_YEARS)
@@ -122,16 +134,22 @@ def crossed_effects(panel: Panel, standing: Floats, weights: Floats, half_life: 
     """
     keys = [getattr(panel, name) for name in EFFECT_VARIANCES]
     effects = [np.zeros(key.max() + 1) for key in keys]
-    scored = np.flatnonzero(~np.isnan(standing) & (weights > 0))
+    is_scored = ~np.isnan(standing) & (weights > 0)
+    # Classes that share all four effects count as one cell, with their summed weight.
+    cell = panel.codes("teacher", "series", "department")
+    cell_keys = [key[first_rows(cell)] for key in keys]
+    grown = np.where(is_scored, weights, 0) * 2 ** (panel.years / half_life)
+    grown_standing = grown * np.nan_to_num(standing)
     found = np.zeros((len(panel), len(keys)))
     for rows in panel.term_rows:
-        past = scored[: np.searchsorted(scored, rows.start)]
-        age = panel.years[rows.start] - panel.years[past]
-        past, age = past[age < MEMORY_YEARS], age[age < MEMORY_YEARS]
-        weight = weights[past] * 2 ** (-age / half_life)
-        members = [key[past] for key in keys]
+        now = panel.years[rows.start]
+        past = slice(np.searchsorted(panel.years, now - MEMORY_YEARS, "right"), rows.start)
+        weight, total = (np.bincount(cell[past], values[past]) for values in (grown, grown_standing))
+        cells = np.flatnonzero(weight)
+        members = [key[cells] for key in cell_keys]
+        left = total[cells] / weight[cells] - sum(e[m] for m, e in zip(members, effects, strict=True))
+        weight = weight[cells] / 2 ** (now / half_life)
         evidence = [np.bincount(m, weight, len(e)) for m, e in zip(members, effects, strict=True)]
-        left = standing[past] - sum(e[m] for m, e in zip(members, effects, strict=True))
         for _ in range(SWEEPS):
             for i, variance in enumerate(EFFECT_VARIANCES.values()):
                 pull = np.bincount(members[i], weight * left, len(effects[i])) + evidence[i] * effects[i]

@@ -79,17 +79,16 @@ class Problem:
         is_recent = panel.term >= panel.term[panel.is_scored].max(initial=0)
         rows = np.flatnonzero(self.is_example | (is_recent & ~np.isnan(self.expected)))
         rows = rows[rows >= first_row]
-        # Before the table is filled, since making these takes as much memory again.
-        history, outcomes = sequences(baseline).take(rows), np.c_[self.target, levels(panel)[:, 1:]][rows]
+        own = levels(panel)
         table = {name: values[rows].astype(np.float32) for name, values in columns}
         return Examples(
             rows,
             panel.term[rows],
             np.column_stack(list(table.values())),
             list(table),
-            history,
+            sequences(baseline, own, rows),
             self.expected[rows],
-            outcomes,
+            np.c_[self.target[rows], own[rows, 1:]],
             panel.answers[rows],
         )
 

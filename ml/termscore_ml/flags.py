@@ -8,7 +8,7 @@ from termscore_ml.baseline import Baseline
 from termscore_ml.intervals import beta_shape
 from termscore_ml.methods.arrays import Floats
 from termscore_ml.panel import HIGHEST, LOWEST
-from termscore_ml.past import earlier_rows, group_mean
+from termscore_ml.past import earlier_rows, first_rows, group_mean
 
 RARE = 0.005
 TREND_TERMS, FEWEST_TREND_TERMS = 6, 4
@@ -44,7 +44,7 @@ def declines(baseline: Baseline) -> pl.DataFrame:
     department, _, course, _ = baseline.effects.T
     turn = panel.codes("teacher", "term")
     evidence = np.bincount(turn, baseline.weights)
-    first = np.unique(turn, return_index=True)[1][evidence > 0]
+    first = first_rows(turn)[evidence > 0]
     standing = group_mean(turn, baseline.standing - department - course, baseline.weights)[evidence > 0]
     teacher, term = panel.teacher[first], panel.term[first]
     window = earlier_rows(teacher, term, teacher, term + 1, TREND_TERMS)

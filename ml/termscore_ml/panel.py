@@ -87,11 +87,11 @@ class Panel:
         aimed = self.classes.with_columns(pl.Series(name, v, nan_to_null=True) for name, v in columns.items())
         return replace(self, classes=aimed)
 
-    def pooled(self, items: Flags) -> tuple[Floats, Floats]:
-        """Each class's mean over the answers to `items`, and its answers for each of them."""
+    def pooled(self, items: Flags | slice = slice(None), less: Floats | float = 0) -> tuple[Floats, Floats]:
+        """Each class's mean over the answers to `items`, each `less` so much, and its answers for each item."""
         answers = self.item_answers[:, items]
         total = answers.sum(axis=1)
-        level = ratio((np.nan_to_num(self.means[:, items]) * answers).sum(axis=1), total)
+        level = ratio((np.nan_to_num(self.means[:, items] - less) * answers).sum(axis=1), total)
         return level, ratio(total, (answers > 0).sum(axis=1))
 
     def shares(self, items: Flags) -> Floats:
@@ -100,7 +100,7 @@ class Panel:
         return ratio(pooled, pooled.sum(axis=1, keepdims=True))
 
     def numbers(self, column: str) -> Floats:
-        return self.classes[column].cast(pl.Float64).to_numpy()
+        return self.classes[column].cast(pl.Float64).fill_null(np.nan).to_numpy()
 
     def prefixed(self, prefix: str) -> dict[str, Floats]:
         names = sorted(name for name in self.classes.columns if name.startswith(prefix))
@@ -108,12 +108,15 @@ class Panel:
 
     def codes(self, *columns: str) -> Ints:
         """A number for each distinct value, in order of first appearance: later terms change none."""
-        first_rows = (
-            self.classes.select(pl.int_range(pl.len()).alias("row"), *columns)
-            .select(pl.col("row").min().over(columns))["row"]
-            .to_numpy()
-        )
-        return (np.cumsum(first_rows == np.arange(len(self))) - 1)[first_rows]
+        if columns not in self._codes:
+            numbered = self.classes.select(pl.int_range(pl.len()).alias("row"), *columns)
+            first = numbered.select(pl.col("row").min().over(columns))["row"].to_numpy()
+            self._codes[columns] = (np.cumsum(first == np.arange(len(self))) - 1)[first]
+        return self._codes[columns]
+
+    @cached_property
+    def _codes(self) -> dict[tuple[str, ...], Ints]:
+        return {}
 
     def item_flags(self, column: str, value: str) -> Flags:
         return (self.items[column].cast(pl.String).str.to_lowercase() == value).fill_null(False).to_numpy()
@@ -161,7 +164,7 @@ class Panel:
 
     @cached_property
     def item_answers(self) -> Floats:
-        return self.counts @ np.ones(len(POINTS))
+        return np.einsum("cig->ci", self.counts).astype(float)
 
     @cached_property
     def overall(self) -> Floats:

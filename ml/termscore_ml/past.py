@@ -88,6 +88,11 @@ def earlier_rows(key: Ints, term: Ints, wanted_key: Ints, wanted_term: Ints, len
     return np.append(order, -1)[np.where(window < end[:, None], window, -1)]
 
 
+def first_rows(key: Ints) -> Ints:
+    """Where each key first appears, for keys that are numbered in that order."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(key), prepend=-1))
+
+
 def group_mean(key: Ints, values: Floats, weights: Floats) -> Floats:
     """The weighted mean of each key's present values: (keys,)."""
     weight = np.where(np.isnan(values), 0, weights)

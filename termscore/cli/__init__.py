@@ -1,13 +1,12 @@
 """The command line. Each module here adds its commands, and imports its work only when called."""
 
-import gc
 import importlib
 import pkgutil
 import sys
 
 import typer
 
-from termscore import GC_THRESHOLD
+from termscore import calm_collector
 from termscore.errors import TermscoreError, first_line
 
 # Tracebacks stay plain: Typer's own would print local variables, which can hold answers and passwords.
@@ -22,7 +21,7 @@ for module in pkgutil.iter_modules(__path__):
 
 
 def main() -> None:
-    gc.set_threshold(GC_THRESHOLD)
+    calm_collector()
     try:
         app()
     except (TermscoreError, OSError) as error:

@@ -9,10 +9,9 @@ from airflow.sdk import get_current_context
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 
 from termscore.errors import PassingError, TermscoreError
-from termscore.steps import GPU_QUEUE, STEPS
+from termscore.steps import FIRST_STEP, GPU_QUEUE, STEPS
 
 RUN_ID = "termscore_run_id"
-FIRST_STEP = next(iter(STEPS))
 GPU_STEPS = [step.name for step in STEPS.values() if step.queue == GPU_QUEUE]
 ON_CPU = "without_gpu_worker"
 

@@ -14,6 +14,8 @@ class Step:
     needs: tuple[str, ...] = ()
     queue: str = "default"
     retries: int = 2
+    warm_up: str | None = None
+    """Named as `function` is. The command line calls it after the first step, while dbt leaves a core idle."""
 
     @property
     def has_own_process(self) -> bool:
@@ -26,7 +28,13 @@ STEPS = {
     for step in (
         Step("load", "Load the campus", "termscore.steps.load:load"),
         Step("build", "Build features", "termscore.steps.build:build", ("load",)),
-        Step("gate", "Validate", "termscore.steps.gate:gate", ("build",)),
+        Step(
+            "gate",
+            "Validate",
+            "termscore.steps.gate:gate",
+            ("build",),
+            warm_up="termscore.steps.gate:warm_up",
+        ),
         Step("score", "Score", "termscore.steps.score:score", ("gate",)),
         Step("publish_record", "Publish the record", "termscore.steps.publish:publish_record", ("score",)),
         Step(
@@ -58,3 +66,4 @@ STEPS = {
         ),
     )
 }
+FIRST_STEP = next(iter(STEPS))

@@ -1,13 +1,12 @@
 """Runs one step of one run, and records how it went. Run as a module, it is a step's own process."""
 
-import gc
 import os
 import pkgutil
 import sys
 import traceback
 from contextlib import suppress
 
-from termscore import GC_THRESHOLD
+from termscore import calm_collector
 from termscore.errors import InputError, PassingError, TermscoreError, first_line
 from termscore.ledger.runs import Run
 from termscore.steps import STEPS
@@ -78,7 +77,7 @@ def _record(name: str, run_id: int, status: str, error: str | None = None) -> No
 
 
 if __name__ == "__main__":
-    gc.set_threshold(GC_THRESHOLD)
+    calm_collector()
     try:
         _execute_here(sys.argv[1], int(sys.argv[2]))
     except TermscoreError as fault:

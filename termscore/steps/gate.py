@@ -1,5 +1,6 @@
 """The gate step: Great Expectations judges the terms that are due, and each failing one is blocked."""
 
+import importlib
 from typing import Any
 
 from termscore.campus.names import fold
@@ -40,6 +41,11 @@ def gate(run: Run) -> None:
                 "where run_id = %s and edition_id = %s",
                 [" ".join(reasons), run.run_id, edition_id],
             )
+
+
+def warm_up(run: Run) -> None:
+    if run.terms("due"):
+        importlib.import_module("termscore.validation.suites")
 
 
 def _overridden(run: Run, due: dict[int, str]) -> int | None:

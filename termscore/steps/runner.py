@@ -1,7 +1,7 @@
 """Runs the table of steps without Airflow, side by side where they do not need each other."""
 
-import importlib
 import os
+import pkgutil
 import signal
 import sys
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from termscore.ledger.runs import Request, Run, begin_run
-from termscore.steps import STEPS
+from termscore.steps import FIRST_STEP, STEPS
 from termscore.steps.execute import execute
 from termscore.steps.finish import finish
 from termscore.steps.outcome import Outcome
@@ -55,12 +55,12 @@ def _run_steps(run_id: int, pool: ThreadPoolExecutor) -> None:
             name = running.pop(job)
             if job.exception() is None:
                 order.done(name)
-                if name == "load":
-                    pool.submit(_prepare_gate, run_id)
+                if name == FIRST_STEP:
+                    pool.submit(_warm_up, run_id)
 
 
-def _prepare_gate(run_id: int) -> None:
-    """Great Expectations takes seconds to import, and dbt leaves a core idle meanwhile."""
+def _warm_up(run_id: int) -> None:
     with connect() as db:
-        if Run(db, run_id).terms("due"):
-            importlib.import_module("termscore.validation.suites")
+        for step in STEPS.values():
+            if step.warm_up:
+                pkgutil.resolve_name(step.warm_up)(Run(db, run_id))

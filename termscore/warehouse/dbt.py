@@ -8,15 +8,20 @@ from typing import Any
 
 from psycopg import pq
 
-from termscore import GC_THRESHOLD
 from termscore.ledger.hashing import digest
 from termscore.tether import run_tethered
 from termscore.warehouse.connection import Connection
 from termscore.workspace import private_folder, resource
 
-PROGRAM = f"import gc; gc.set_threshold({GC_THRESHOLD}); from dbt.cli.main import cli; cli()"
-# Nested loops are off because the planner cannot tell how much of the history a manifest selects.
-SERVER_OPTIONS = "-c jit=off -c work_mem=256MB -c temp_buffers=128MB -c enable_nestloop=off"
+PROGRAM = "import termscore; termscore.calm_collector(); from dbt.cli.main import cli; cli()"
+SERVER_SETTINGS = {
+    "jit": "off",
+    "work_mem": "256MB",
+    "temp_buffers": "128MB",
+    # The planner cannot tell how much of the history a manifest selects.
+    "enable_nestloop": "off",
+    "default_statistics_target": 20,
+}
 
 
 def project_hash() -> str:
@@ -31,12 +36,13 @@ def run_dbt(db: Connection, run_id: int, schema: str, *arguments: str) -> list[d
     results_file = scratch / "run_results.json"
     results_file.unlink(missing_ok=True)
     project = str(resource("dbt_project"))
+    settings = {**SERVER_SETTINGS, "termscore.run_id": run_id}
     done = run_tethered(
         [sys.executable, "-P", "-c", PROGRAM, *arguments, "--quiet"],
         env={
             **{name: value for name, value in os.environ.items() if not name.startswith("DBT_")},
             **_connection_variables(db),
-            "PGOPTIONS": f"{SERVER_OPTIONS} -c termscore.run_id={run_id}",
+            "PGOPTIONS": " ".join(f"-c {name}={value}" for name, value in settings.items()),
             "TERMSCORE_DBT_SCHEMA": schema,
             "DBT_PROJECT_DIR": project,
             "DBT_PROFILES_DIR": project,

@@ -1,19 +1,15 @@
-with editions as (
-    select * from {{ ref('stg_editions_to_build') }}
-),
-
-items as (
+with items as (
     select * from {{ ref('stg_items') }}
 ),
 
 classes as (
     select * from {{ ref('int_classes') }}
-    where edition_id in (select editions.edition_id from editions)
+    where edition_id = {{ any_to_build() }}
 ),
 
 item_results as (
     select * from {{ ref('int_item_results') }}
-    where edition_id in (select editions.edition_id from editions)
+    where edition_id = {{ any_to_build() }}
 ),
 
 rosters as (

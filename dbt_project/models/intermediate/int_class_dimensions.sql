@@ -1,3 +1,5 @@
+{{ config(indexes=[{'columns': ['edition_id']}]) }}
+
 with items as (
     select * from {{ ref('stg_items') }}
 ),
@@ -8,7 +10,7 @@ classes as (
 
 pools as (
     select * from {{ ref('int_answer_pools') }}
-    where rater = 'student' and stage = 'final'
+    where edition_id = {{ any_to_build() }} and rater = 'student' and stage = 'final'
 ),
 
 -- Each dimension draws on its own items. Where no overall item is asked, `overall` draws on them all.

@@ -1,6 +1,6 @@
 with item_results as (
     select * from {{ ref('int_item_results') }}
-    where edition_id in (select editions.edition_id from {{ ref('stg_editions_to_build') }} as editions)
+    where edition_id = {{ any_to_build() }}
 ),
 
 classes as (

@@ -28,7 +28,8 @@ visible_items as (
             and results.class_no = rated_by_response.class_no
             and results.rater = rated_by_response.rater
     where
-        results.stage = 'final'
+        results.edition_id = {{ any_to_build() }}
+        and results.stage = 'final'
         and not results.is_hidden
         and results.dimension <> 'context'
         and (results.edition_id, results.class_no) not in (select

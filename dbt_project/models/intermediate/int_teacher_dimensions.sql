@@ -1,15 +1,11 @@
-with editions as (
-    select * from {{ ref('stg_editions_to_build') }}
-),
-
-class_dimensions as (
+with class_dimensions as (
     select * from {{ ref('int_class_dimensions') }}
-    where edition_id in (select editions.edition_id from editions)
+    where edition_id = {{ any_to_build() }}
 ),
 
 classes as (
     select * from {{ ref('int_classes') }}
-    where edition_id in (select editions.edition_id from editions)
+    where edition_id = {{ any_to_build() }}
 )
 
 select

@@ -13,3 +13,4 @@ select
     classes.groups
 from {{ source('raw', 'classes') }} as classes
 inner join {{ ref('stg_editions_to_build') }} as editions on classes.delivery_id = editions.delivery_id
+where classes.delivery_id = {{ any_to_build('delivery_id') }}

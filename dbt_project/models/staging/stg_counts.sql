@@ -8,3 +8,4 @@ select
     counts.counts
 from {{ source('raw', 'counts') }} as counts
 inner join {{ ref('stg_editions_to_build') }} as editions on counts.delivery_id = editions.delivery_id
+where counts.delivery_id = {{ any_to_build('delivery_id') }}

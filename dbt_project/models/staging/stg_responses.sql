@@ -6,3 +6,4 @@ select
     responses.options
 from {{ source('raw', 'responses') }} as responses
 inner join {{ ref('stg_editions_to_build') }} as editions on responses.delivery_id = editions.delivery_id
+where responses.delivery_id = {{ any_to_build('delivery_id') }}

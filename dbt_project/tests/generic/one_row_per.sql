@@ -2,7 +2,7 @@
 {% test one_row_per(model, key) %}
 select {{ key | join(', ') }}
 from {{ model }}
-where edition_id in (select edition_id from ledger.manifest where needs_build)
+where edition_id = any(array(select edition_id from ledger.manifest where needs_build))
 group by {{ key | join(', ') }}
 having count(*) > 1
 {% endtest %}

@@ -8,7 +8,7 @@ from termscore_ml.baseline import ANSWER_VARIANCE, EFFECT_VARIANCES, Baseline, c
 from termscore_ml.meta_analysis import random_effects
 from termscore_ml.methods.arrays import Floats, ratio
 from termscore_ml.panel import KNOWN, OUTCOME, Ints, Panel
-from termscore_ml.past import against_term, earlier_mean, earlier_rows, earlier_sums
+from termscore_ml.past import against_term, earlier_mean, earlier_rows, earlier_sums, first_rows
 
 Columns = Iterator[tuple[str, Floats]]
 
@@ -33,8 +33,7 @@ def log_size(panel: Panel) -> Floats:
 
 
 def years_seen(panel: Panel, key: Ints) -> Floats:
-    first_rows = np.unique(key, return_index=True)[1]
-    return panel.years - panel.years[first_rows][key]
+    return panel.years - panel.years[first_rows(key)][key]
 
 
 def _keys(panel: Panel) -> dict[str, Ints]:
@@ -66,7 +65,7 @@ def _effects(baseline: Baseline) -> Columns:
     yield "expected_standing", baseline.expected - baseline.campus
     yield from zip((f"{name}_effect" for name in EFFECT_VARIANCES), baseline.effects.T, strict=True)
     # All the items together, over a shorter and a longer memory, as departures from the baseline's own.
-    everything = against_term(panel, panel.pooled(np.ones(len(panel.items), bool))[0], baseline.weights)
+    everything = against_term(panel, panel.pooled()[0], baseline.weights)
     for memory, half_life in {"recent": 0.7, "lasting": 8}.items():
         departures = crossed_effects(panel, everything, baseline.weights, half_life) - baseline.effects
         yield from zip((f"{name}_{memory}_effect" for name in EFFECT_VARIANCES), departures.T, strict=True)
@@ -142,7 +141,7 @@ def _meta_analysis(baseline: Baseline) -> Columns:
     panel = baseline.panel
     scored = np.flatnonzero(panel.is_scored)
     turn = panel.codes("teacher", "term")
-    asked = np.unique(turn, return_index=True)[1]
+    asked = first_rows(turn)
     window = earlier_rows(
         panel.teacher[scored], panel.term[scored], panel.teacher[asked], panel.term[asked], length=16
     )

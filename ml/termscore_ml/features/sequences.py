@@ -8,7 +8,7 @@ from termscore_ml.baseline import Baseline
 from termscore_ml.features.forecast import log_size
 from termscore_ml.methods.arrays import Floats
 from termscore_ml.panel import DIMENSIONS, KNOWN, OUTCOME, PARTS, Flags, Ints, Panel
-from termscore_ml.past import earlier_rows, group_mean
+from termscore_ml.past import earlier_rows, first_rows, group_mean
 
 TERMS_REMEMBERED = 6
 # Every sequence begins with these, on the 1-5 scale, whether or not the campus has them.
@@ -37,11 +37,12 @@ def levels(panel: Panel) -> Floats:
     return np.column_stack([panel.overall, *dimensions, *parts])
 
 
-def sequences(baseline: Baseline) -> Sequences:
+def sequences(baseline: Baseline, own: Floats, rows: Ints) -> Sequences:
+    """Of the classes in `rows`. `own` has every class's `levels`."""
     panel = baseline.panel
     own_levels = {f"{name}_level" for name in DIMENSIONS}
     columns = {
-        **dict(zip(LEVELS, levels(panel).T, strict=True)),
+        **dict(zip(LEVELS, own.T, strict=True)),
         "surprise": baseline.surprise,
         "spread": panel.numbers("spread"),
         "size": log_size(panel),
@@ -53,14 +54,14 @@ def sequences(baseline: Baseline) -> Sequences:
     table = [group_mean(turn, values, baseline.weights) for values in columns.values()]
     steps = np.column_stack([*table, np.log1p(evidence)])[taken].astype(np.float32)
 
-    first = np.unique(turn, return_index=True)[1][taken]
+    first = first_rows(turn)[taken]
     window = earlier_rows(
-        panel.teacher[first], panel.term[first], panel.teacher, panel.term, TERMS_REMEMBERED
+        panel.teacher[first], panel.term[first], panel.teacher[rows], panel.term[rows], TERMS_REMEMBERED
     )
     then = np.append(first, 0)[window]
     terms = len(panel.term_names)
     has_course = np.isin(
-        panel.pairing[:, None] * terms + panel.term[then], panel.pairing * terms + panel.term
+        panel.pairing[rows, None] * terms + panel.term[then], panel.pairing * terms + panel.term
     )
-    age = np.where(window >= 0, panel.years[:, None] - panel.years[then], 0).astype(np.float32)
+    age = np.where(window >= 0, panel.years[rows, None] - panel.years[then], 0).astype(np.float32)
     return Sequences(steps, [*columns, "evidence"], window, age, has_course & (window >= 0))

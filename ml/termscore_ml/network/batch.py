@@ -36,7 +36,11 @@ class Batch(NamedTuple):
         return (self.levels[:, 0] - self.baseline) / self.unit
 
     def take(self, rows: Tensor | slice) -> "Batch":
-        return Batch(*(field[rows] if field.ndim else field for field in self))
+        def taken(field: Tensor) -> Tensor:
+            # Several times as fast as indexing by a tensor.
+            return field[rows] if isinstance(rows, slice) else field.index_select(0, rows.to(field.device))
+
+        return Batch(*(taken(field) if field.ndim else field for field in self))
 
     def joined(self, other: "Batch") -> "Batch":
         return Batch(
