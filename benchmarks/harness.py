@@ -21,6 +21,7 @@ from termscore.ledger.runs import last_run
 from termscore.modelling.panels import read_panel
 from termscore.modelling.plan import latest_plan
 from termscore.warehouse.connection import connect
+from termscore.warehouse.server import PID_FILE
 from termscore_ml.panel import Panel
 
 COMMAND = Path(sys.executable).with_name("termscore")
@@ -85,9 +86,7 @@ class Workspace:
     def _memory(self, command: int) -> int:
         roots, own, shared = [command], 0, 0
         with suppress(OSError, IndexError):
-            roots.append(
-                int((self.folder / "home/postgres/cluster/data/postmaster.pid").read_text().split()[0])
-            )
+            roots.append(int((self.folder / "home" / "postgres" / PID_FILE).read_text().split()[0]))
         for root in roots:
             with suppress(psutil.Error):
                 for process in (psutil.Process(root), *psutil.Process(root).children(recursive=True)):
@@ -95,17 +94,6 @@ class Workspace:
                         held = process.memory_info()
                         own, shared = own + held.rss - held.shared, max(shared, held.shared)
         return own + shared
-
-
-def replay(workspace: Workspace, name: str, newest: Path) -> None:
-    """A first run without the `newest` feedback, a run with it, and a run with nothing new."""
-    aside = newest.rename(workspace.folder / newest.name)
-    first = workspace.run(f"{name}: first run")
-    aside.rename(newest)
-    term, idle = workspace.run(f"{name}: one new term"), workspace.run(f"{name}: nothing new")
-    print(
-        f"  as shares of the first run: {term.seconds / first.seconds:.2f}, {idle.seconds / first.seconds:.3f}"
-    )
 
 
 @cache
@@ -119,7 +107,12 @@ def south_florida(data: Path) -> Workspace:
     pl.concat([terms, coming]).write_csv(workspace.campus / "terms.csv")
     roster = pl.read_csv(workspace.campus / "sections" / f"{last}.csv.gz", infer_schema=False)
     roster.with_columns(term=pl.lit("coming")).write_csv(workspace.campus / "sections" / "coming.csv")
-    replay(workspace, "USF", workspace.campus / "counts" / f"{last}.csv.gz")
+    newest = workspace.campus / "counts" / f"{last}.csv.gz"
+    aside = newest.rename(workspace.folder / newest.name)
+    first = workspace.run("USF: first run").seconds
+    aside.rename(newest)
+    for label in ("USF: one new term", "USF: nothing new"):
+        print(f"  {workspace.run(label).seconds / first:.3f} of the first run")
     return workspace
 
 

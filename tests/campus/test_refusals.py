@@ -89,3 +89,18 @@ def test_a_raters_words_and_id_stay_out_of_messages(tmp_path):
     )
     assert "row 2, column clear" in message
     assert not re.search("id-77|private|2023", message)
+
+
+def test_rows_with_one_fault_are_counted_together_over_files_and_terms(tmp_path):
+    files = {
+        f"counts/{term}.csv": counts(*(f"{term},S{n},T1,student,fun,0,0,1,2,3" for n in range(15)))
+        for term in ("2020-spring", "2020-fall")
+    }
+    lines = refusal(tmp_path, files).splitlines()[1:]
+    assert lines[0] == "  counts/2020-fall.csv, row 2, column item: items.csv has no item 'fun' for 2020-fall"
+    assert lines[20:] == ["  ... and 10 more rows like that"]
+
+
+def test_unreadable_feedback_is_named_even_when_the_terms_are_missing(tmp_path):
+    message = refusal(tmp_path, {"terms.csv": None, "counts/a.csv": "term,section\n2020-spring,S1"})
+    assert "terms.csv is missing" in message and "counts/a.csv: missing columns" in message

@@ -10,6 +10,7 @@ import psycopg
 import pytest
 
 from termscore.steps import STEPS
+from termscore.warehouse.server import PID_FILE
 from tests.support.school import term
 from tests.support.waiting import barrier, is_alive, wait_for
 from tests.support.workspace import COMMAND, RECORD_STEPS, Workspace
@@ -144,7 +145,7 @@ def with_own_server(school, tmp_path):
 
 def test_postgres_dies_in_mid_write(school, state, undisturbed, with_own_server, tmp_path):
     with with_own_server(tmp_path / "home") as workspace:
-        server = int((workspace.home / "postgres/cluster/data/postmaster.pid").read_text().split()[0])
+        server = int((workspace.home / "postgres" / PID_FILE).read_text().split()[0])
         # The barrier's own connection dies too.
         with suppress(psycopg.OperationalError), stopped_in("score", workspace, state.campus) as process:
             os.kill(server, signal.SIGKILL)

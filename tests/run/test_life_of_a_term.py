@@ -71,7 +71,11 @@ def test_an_open_term_shows_response_rates_and_no_results(first_load):
 
 def test_refused_input_changes_nothing(first_load, after):
     state = after(first_load, ratings("2020-fall") | ratings("2021-fall", "0,0,x,0,5"))
-    stored = "select (select count(*) from ledger.deliveries) as deliveries, * from scores.releases"
+    stored = """
+        select (select count(*) from ledger.deliveries) as deliveries,
+            (select count(*) from ledger.events where kind <> 'report') as events, *
+        from scores.releases
+    """
     assert (
         "counts/2021-fall.csv, row 2, column n3"
         in state.workspace.call("run", state.campus, succeeds=False).stderr
@@ -122,7 +126,9 @@ def test_a_run_with_nothing_new_stores_and_publishes_nothing(corrected, after):
         )
 
 
-def test_building_term_by_term_equals_a_full_rebuild(corrected, after):
+@pytest.mark.parametrize("classes_at_once", [1000, 4 * len(CLASSES)], ids=["at once", "in batches"])
+def test_building_term_by_term_equals_a_full_rebuild(corrected, after, monkeypatch, classes_at_once):
+    monkeypatch.setattr("termscore.steps.build.CLASSES_AT_ONCE", classes_at_once)
     state = after(corrected, {})
     state.workspace.query("drop schema build cascade")
     state.workspace.publish(state.campus)
