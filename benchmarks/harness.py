@@ -69,9 +69,10 @@ class Workspace:
                 raise SystemExit(errors.read())
         return Cost(seconds, most / 1e9)
 
-    def run(self, label: str) -> Cost:
+    def run(self, label: str, beside: Cost | None = None) -> Cost:
         cost = self.call("run", self.campus)
-        print(f"{label:<34}{cost}  {self.step_times()}", flush=True)
+        share = f" ({cost.seconds / beside.seconds:.3f} of the first)" if beside else ""
+        print(f"{label:<34}{cost}{share}  {self.step_times()}", flush=True)
         return cost
 
     def step_times(self) -> str:
@@ -97,22 +98,22 @@ class Workspace:
 
 
 @cache
-def south_florida(data: Path) -> Workspace:
-    """Its last term is run apart, with an upcoming copy of that term's roster to forecast."""
+def south_florida(data: Path, later_terms: int = 1) -> Workspace:
+    """Its last terms are run one by one, with an upcoming copy of the last roster to forecast."""
     workspace = Workspace()
     shutil.copytree(data / "campuses" / "usf", workspace.campus, copy_function=shutil.copyfile)
     terms = pl.read_csv(workspace.campus / "terms.csv", try_parse_dates=True)
-    last = terms["term"][-1]
     coming = terms.tail(1).with_columns(pl.selectors.date().dt.offset_by("6mo"), term=pl.lit("coming"))
     pl.concat([terms, coming]).write_csv(workspace.campus / "terms.csv")
-    roster = pl.read_csv(workspace.campus / "sections" / f"{last}.csv.gz", infer_schema=False)
+    roster = pl.read_csv(workspace.campus / "sections" / f"{terms['term'][-1]}.csv.gz", infer_schema=False)
     roster.with_columns(term=pl.lit("coming")).write_csv(workspace.campus / "sections" / "coming.csv")
-    newest = workspace.campus / "counts" / f"{last}.csv.gz"
-    aside = newest.rename(workspace.folder / newest.name)
-    first = workspace.run("USF: first run").seconds
-    aside.rename(newest)
-    for label in ("USF: one new term", "USF: nothing new"):
-        print(f"  {workspace.run(label).seconds / first:.3f} of the first run")
+    later = [workspace.campus / "counts" / f"{term}.csv.gz" for term in terms["term"].tail(later_terms)]
+    aside = [file.rename(workspace.folder / file.name) for file in later]
+    first = workspace.run(f"USF: first run, {len(terms) - later_terms} terms")
+    for file, place in zip(aside, later, strict=True):
+        file.rename(place)
+        workspace.run("USF: one new term", beside=first)
+    workspace.run("USF: nothing new", beside=first)
     return workspace
 
 

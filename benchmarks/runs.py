@@ -10,6 +10,9 @@ def time_commands(workspace: Workspace, campus: Path) -> None:
     workspace.activate()
     with connect() as db:
         term = scalar(db, "select term from scores.terms where state = 'published' order by term_index desc")
+        department = scalar(
+            db, "select min(department) from scores.department_scores where term = %s", [term]
+        )
     folder = workspace.folder
     commands = {
         "--help": [],
@@ -20,6 +23,7 @@ def time_commands(workspace: Workspace, campus: Path) -> None:
         "export as Parquet": ["class_scores", "--format", "parquet"],
         "export one term as xlsx": ["class_scores", "--format", "xlsx", "--term", term],
         "report": [],
+        "report for one department": ["--department", department],
         "audit": [],
         "verify": [],
         "reproduce": [term],
@@ -41,3 +45,5 @@ def main(data: Path) -> None:
     demo.remove()
     usf = south_florida(data)
     time_commands(usf, usf.campus)
+    print("Three terms in a row; the third trains the GRU afresh")
+    south_florida(data, later_terms=3).remove()

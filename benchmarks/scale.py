@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from benchmarks.harness import Workspace
+from benchmarks.runs import time_commands
 from termscore.demo.simulator import simulate
 
 SIZES: dict[str, dict[str, Any]] = {
@@ -42,4 +43,5 @@ def main(_: Path) -> None:
         with ProcessPoolExecutor(1, get_context("spawn")) as aside:
             aside.submit(write_campus, workspace.campus, size).result()
         workspace.run(name)
+        time_commands(workspace, workspace.campus)
         workspace.remove()

@@ -39,7 +39,7 @@ class Campus:
     notices: list[str]
 
 
-def validate(folder: Folder) -> Campus:
+def validate(folder: Folder, with_feedback: bool = True) -> Campus:
     """Raises InputError, listing every problem found."""
     findings, settings = Findings(), Settings()
     with findings.catching():
@@ -75,7 +75,7 @@ def validate(folder: Folder) -> Campus:
         return check_term(term, given, roster.of_term(term), items, settings, folder.pulled_names(), found)
 
     parcels: dict[str, dict[str, list[pl.DataFrame]]] = defaultdict(lambda: defaultdict(list))
-    for each, by_term in _side_by_side(read, folder.feedback(), findings):
+    for each, by_term in _side_by_side(read, folder.feedback() if with_feedback else [], findings):
         for term, parcel in by_term.items():
             parcels[term][each.kind].append(parcel)
     terms = dict(_side_by_side(check, sorted({*roster.classes["term"].unique(), *parcels}), findings))

@@ -56,7 +56,9 @@ def forms(
     from termscore.forms import ONE_FOR_EACH, write_forms
 
     output = output or campus / "forms"
-    paths = write_forms(validate(Folder.at(campus)), term, output, rater or ONE_FOR_EACH, department)
+    paths = write_forms(
+        validate(Folder.at(campus), with_feedback=False), term, output, rater or ONE_FOR_EACH, department
+    )
     typer.echo(f"Wrote {len(paths):,} workbooks to {output}. Put the filled ones in {campus / 'responses'}.")
 
 

@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 from typing import Any
 
-from termscore.campus.names import fold
 from termscore.errors import TermscoreError
 from termscore.ledger.hashing import digest
 from termscore.reports.render import render
@@ -21,10 +20,8 @@ def write_pages(
 ) -> Path:
     """Returns the page to open: the index, or that of the one teacher or department asked for."""
     with connect() as db:
-        pages = TermPages(db, term)
-    teachers = _only(_only(pages.teachers, "department", department), "teacher", teacher)
-    departments = [] if teacher else _only(pages.departments, "department", department)
-    if not teachers and not departments:
+        pages = TermPages(db, term, teacher, department)
+    if not pages.teachers and not pages.departments:
         raise TermscoreError(f"{pages.term.term} has no classes of {teacher or department}.")
     folder = folder or private_folder("reports") / file_name(pages.term.term)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -42,11 +39,12 @@ def write_pages(
         return path.absolute()
 
     written = [
-        write(page_of("teacher", row.teacher), "teacher.html", **pages.about_teacher(row)) for row in teachers
+        write(page_of("teacher", row.teacher), "teacher.html", **pages.about_teacher(row))
+        for row in pages.teachers
     ]
     written += [
         write(page_of("department", row.department), "department.html", pages=pages, scored=row)
-        for row in departments
+        for row in pages.departments
     ]
     if not teacher and not department:
         written += [write(f"{name}.html", f"{name}.html", pages=pages) for name in ("campus", "index")]
@@ -61,7 +59,3 @@ def file_name(name: str) -> str:
     """An id may hold anything. One that has to be changed gets a hash, so that no two share a file."""
     safe = re.sub(r"[^A-Za-z0-9_-]+", "-", name).strip("-")[:60]
     return safe if safe == name else f"{safe}.{digest(name)[:10]}".lstrip(".")
-
-
-def _only(rows: list[Any], column: str, wanted: str | None) -> list[Any]:
-    return [row for row in rows if wanted is None or fold(getattr(row, column)) == fold(wanted)]

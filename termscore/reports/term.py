@@ -15,25 +15,30 @@ MEASURES = ("overall", "te", "ss", "cf", "cr", "cs", "tae")
 
 IN_TERM = "term = %(term)s"
 SHOWN = "inner join scores.terms using (term) where term = any(%(shown)s)"
+CHOSEN = "(%(is_everyone)s or teacher = any(%(teachers)s))"
+OWN = f"{IN_TERM} and {CHOSEN}"
 TEACHER_ROWS = {
     "classes": f"select * from scores.class_scores where {IN_TERM} order by course, section",
-    "results": f"select * from scores.item_results where {IN_TERM} and stage = 'final' order by rater, item",
+    "results": f"select * from scores.item_results where {OWN} and stage = 'final' order by rater, item",
     "trend": f"""
-        select term, teacher, tae, tae_low, tae_high, responses from scores.teacher_scores {SHOWN} order by term_index
+        select term, teacher, tae, tae_low, tae_high, responses from scores.teacher_scores {SHOWN}
+        and {CHOSEN} order by term_index
     """,
-    "breakdown": f"select * from scores.score_breakdown where {IN_TERM} and level = 'teacher'",
-    "insights": f"select * from scores.teacher_insights where {IN_TERM}",
-    "stages": f"select * from scores.stage_scores where {IN_TERM} and level = 'teacher' order by stage",
-    "parts_of_term": f"select * from scores.part_scores where {IN_TERM} and level = 'teacher' order by part",
-    "assessments": f"select * from scores.assessments where {IN_TERM} and is_chosen",
+    "breakdown": f"select * from scores.score_breakdown where {OWN} and level = 'teacher'",
+    "insights": f"select * from scores.teacher_insights where {OWN}",
+    "stages": f"select * from scores.stage_scores where {OWN} and level = 'teacher' order by stage",
+    "parts_of_term": f"select * from scores.part_scores where {OWN} and level = 'teacher' order by part",
+    "assessments": f"select * from scores.assessments where {OWN} and is_chosen",
     "themes": f"""
         select teacher, theme, sum(positive) as positive, sum(neutral) as neutral, sum(negative) as negative
-        from scores.comment_results where {IN_TERM} and rater = 'student' and stage = 'final' and theme is not null
+        from scores.comment_results
+        where {OWN} and rater = 'student' and stage = 'final' and theme is not null
         group by teacher, theme order by theme
     """,
-    "forecasts": """
+    "forecasts": f"""
         select forecasts.* from scores.forecasts inner join scores.terms using (term)
-        where is_chosen and state in ('upcoming', 'open') and %(is_latest)s order by term_index, course, section
+        where is_chosen and state in ('upcoming', 'open') and %(is_latest)s and {CHOSEN}
+        order by term_index, course, section
     """,
 }
 DEPARTMENT_ROWS = {
@@ -56,16 +61,21 @@ def grouped(rows: Iterable[Any], column: str) -> dict[Any, list[Any]]:
 
 
 class TermPages:
-    def __init__(self, db: Connection, asked: str | None) -> None:
+    """`teachers` and `departments` are those whose pages were asked for."""
+
+    def __init__(
+        self, db: Connection, asked: str | None, teacher: str | None, department: str | None
+    ) -> None:
         with db.transaction():
             db.execute("set transaction isolation level repeatable read")
-            self._read(db, asked)
+            self._read(db, asked, teacher, department)
+        self.teachers_of_department = grouped(self.teachers, "department")
         self.classes = [row for rows in self.of_teacher["classes"].values() for row in rows]
         self.classes_of_department = grouped(self.classes, "department")
         self.yardsticks = {name: _yardstick(rows) for name, rows in self.classes_of_department.items()}
         self.campus_yardstick = _yardstick(self.classes)
 
-    def _read(self, db: Connection, asked: str | None) -> None:
+    def _read(self, db: Connection, asked: str | None, teacher: str | None, department: str | None) -> None:
         terms = db.execute(
             "select * from scores.terms where state = 'published' order by term_index"
         ).fetchall()
@@ -92,9 +102,15 @@ class TermPages:
             row.teacher: row.name or row.teacher for row in db.execute("select * from ledger.teachers")
         }
         self.items = {row.item: row for row in rows(f"select * from scores.items where {IN_TERM}")}
-        self.teachers = rows(f"select * from scores.teacher_scores where {IN_TERM}")
+        teachers = rows(f"select * from scores.teacher_scores where {IN_TERM}")
+        self.teachers = _only(_only(teachers, "department", department), "teacher", teacher)
         self.teachers.sort(key=lambda row: fold(self.names[row.teacher]))
-        self.departments = rows(f"select * from scores.department_scores where {IN_TERM} order by department")
+        departments = rows(f"select * from scores.department_scores where {IN_TERM} order by department")
+        self.departments = [] if teacher else _only(departments, "department", department)
+        values |= {
+            "is_everyone": len(self.teachers) == len(teachers),
+            "teachers": [row.teacher for row in self.teachers],
+        }
         self.of_teacher = {name: grouped(rows(query), "teacher") for name, query in TEACHER_ROWS.items()}
         self.of_department = {
             name: grouped(rows(query), "department") for name, query in DEPARTMENT_ROWS.items()
@@ -121,8 +137,8 @@ class TermPages:
         """Each teacher, and why."""
         reasons = [
             (row.teacher, "The whole interval lies among the campus's lowest tenth of classes.")
-            for row in self.teachers
-            if department in (None, row.department) and row.is_reliable and row.tae_high < self.lowest_tenth
+            for row in (self.teachers if department is None else self.teachers_of_department[department])
+            if row.is_reliable and row.tae_high < self.lowest_tenth
         ]
         reasons += [
             (
@@ -136,6 +152,10 @@ class TermPages:
             for flag in flags
         ]
         return sorted(reasons, key=lambda reason: fold(self.names[reason[0]]))
+
+
+def _only(rows: list[Any], column: str, wanted: str | None) -> list[Any]:
+    return [row for row in rows if wanted is None or fold(getattr(row, column)) == fold(wanted)]
 
 
 def _yardstick(classes: list[Any]) -> dict[str, float]:
