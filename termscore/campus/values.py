@@ -23,7 +23,7 @@ GROUPED = re.compile(
     r"[+-]?[1-9]\d{0,2}(?P<mark>[., '\u2019])\d{3}((?P=mark)\d{3})*(?P<part>(?!(?P=mark))[.,]\d+)?"
 )
 DAY_AND_MONTH = re.compile(r"(?<![\d:/.-])(\d{1,2})([/.-])\s?(\d{1,2})\2\s?(\d{4}|\d{2})(?![\d:])")
-EXCEL_SERIAL = re.compile(r"[3-6]\d{4}([.,]\d+)?")
+EXCEL_SERIAL = re.compile(r"[2-6]\d{4}([.,]\d+)?")
 ISO_TIME = r"^\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?"
 # Abbreviations that are one offset wherever they are used. The campus's own zone adds its own.
 ZONE_HOURS = {"EST": -5, "EDT": -4, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "CET": 1, "CEST": 2}
