@@ -50,6 +50,10 @@ def test_spellings_of_one_date(text):
     assert to_dates(column(text)).to_list() == [date(2024, 3, 15)]
 
 
+def test_the_date_that_limesurvey_gives_anonymous_responses_survives_a_spreadsheet():
+    assert to_dates(column("29221")).to_list() == [date(1980, 1, 1)]
+
+
 def test_what_is_no_whole_date_is_unreadable():
     assert to_dates(column("5", "March 2024", "2024-13-01", "31/02/2024", "soon", None)).null_count() == 6
 
