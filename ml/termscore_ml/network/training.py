@@ -14,7 +14,6 @@ from termscore_ml.network.composite import Network
 
 logging.getLogger("pytorch_lightning").setLevel(logging.WARNING)
 
-USUAL_BATCH = 512
 WEIGHT_DECAY = 0.1
 MAX_GRADIENT_NORM = 2.0
 
@@ -24,8 +23,7 @@ class Shuffled:
 
     def __init__(self, count: int, epochs: int) -> None:
         self.count, self.epochs = count, epochs
-        # A step has a fixed cost, so a long history is taken in larger batches.
-        self.size = min(count, max(64, min(USUAL_BATCH, count // 64), min(2 * USUAL_BATCH, count // 128)))
+        self.size = min(count, max(64, min(512, count // 64)))
 
     def __len__(self) -> int:
         return self.count // self.size * self.epochs
@@ -69,5 +67,4 @@ def run(module: lightning.LightningModule, batches: Shuffled, device: torch.devi
 
 def train(network: Network, data: Batch, epochs: int, rate: float) -> None:
     batches = Shuffled(len(data.baseline), epochs)
-    rate *= max(batches.size / USUAL_BATCH, 1)
     run(NetworkTraining(network.train(), data, rate, len(batches)), batches, data.baseline.device)
