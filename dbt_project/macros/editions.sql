@@ -11,7 +11,7 @@
 
 {# As an array, the list can be looked up in an index, so a new term does not pay for reading the history. #}
 {% macro any_to_build(column='edition_id') -%}
-    any(array(select editions.{{ column }} from {{ ref('stg_editions_to_build') }} as editions))
+    any(array(select wanted.{{ column }} from {{ ref('stg_editions_to_build') }} as wanted))
 {%- endmacro %}
 
 {# A build that outlives its run must not write over the next run's tables. #}
