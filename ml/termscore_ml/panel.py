@@ -46,12 +46,10 @@ class Panel:
     means: Floats  # (classes, items); NaN there
 
     @classmethod
-    def of_term(
-        cls, classes: pl.DataFrame, items: pl.DataFrame, results: pl.DataFrame, on: list[str]
-    ) -> "Panel":
-        """`results` has the columns `on`, item_place (a row of `items`), mean and the five grade counts."""
+    def of_term(cls, classes: pl.DataFrame, items: pl.DataFrame, results: pl.DataFrame) -> "Panel":
+        """`results` has class_no, as `classes` does, item_place (a row of `items`), mean and the five grade counts."""
         classes = classes.sort("section", "teacher")
-        placed = results.join(classes.select(on).with_row_index("row"), on=on)
+        placed = results.join(classes.select("class_no").with_row_index("row"), on="class_no")
         cell = placed["row"].to_numpy(), placed["item_place"].to_numpy()
         counts = np.zeros((len(classes), len(items), len(POINTS)), np.float32)
         means = np.full(counts.shape[:2], np.nan)

@@ -96,7 +96,7 @@ def _store_term(db: Connection, run_id: int, term: str, given: TermInput) -> int
         )
         for table in RAW_TABLES:
             frame = getattr(given, table)
-            if frame.height and table in FEEDBACK_TABLES:
+            if table in FEEDBACK_TABLES:
                 numbered = rows[table].replace(b"\n", b",%d\n" % delivery_id)
                 copy_csv(db, f"raw.{table}", [*frame.columns, "delivery_id"], numbered)
             else:

@@ -44,7 +44,7 @@ def read_terms(read: Reader, terms: list[Any]) -> Iterator[Panel]:
         )
         # A lone answer has no spread of its own.
         rows = rows.with_columns(pl.col("spread").fill_null(0))
-        yield Panel.of_term(rows, *_item_results(read, term), on=["class_no"])
+        yield Panel.of_term(rows, *_item_results(read, term))
 
 
 def read_comments(read: Reader) -> pl.DataFrame:

@@ -44,6 +44,8 @@ def as_csv(frame: pl.DataFrame) -> bytes:
 
 
 def copy_csv(db: Connection, table: str, columns: list[str], rows: bytes) -> None:
+    if not rows:
+        return
     statement = sql.SQL("copy {} ({}) from stdin (format csv)").format(
         sql.Identifier(*table.split(".")), sql.SQL(", ").join(map(sql.Identifier, columns))
     )
@@ -64,11 +66,6 @@ def _as_field(name: str, dtype: pl.DataType) -> pl.Expr:
         return column.fill_nan(None)
     if not isinstance(dtype, pl.List):
         return column
-    if dtype.inner.is_integer():
-        # Three times as fast as making text of each element.
-        listed = pl.struct(a=column).struct.json_encode().str.strip_prefix('{"a":[').str.strip_suffix("]}")
-        elements = listed.str.replace_all("null", "NULL", literal=True)
-        return pl.when(column.is_not_null()).then("{" + elements + "}").alias(name)
     if dtype.inner == pl.String:
         column = column.list.eval('"' + pl.element().str.replace_all(r'(["\\])', r"\$1") + '"')
     elements = column.cast(pl.List(pl.String)).list.eval(pl.element().fill_null("NULL"))
